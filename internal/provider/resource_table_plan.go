@@ -36,6 +36,7 @@ func (r tableResource) probe(ctx context.Context, table plan.Table, outputs *tab
 	if err := cmp.Or(fromErr, toErr); err != nil {
 		return findingsOf(nil, err)
 	}
+	defer collectIfLong()()
 	proposal, err := r.Plan(ctx, table)
 	found := findingsOf(proposal, err)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
@@ -14,9 +15,10 @@ import (
 // Planning makes much garbage over a small heap, and a load should leave little beside its batches. Ballast
 // that is never touched takes no memory, and lets planning make 96 MiB of it.
 const (
-	planningGC   = 200
+	planningGC   = 100
 	loadingGC    = 50
-	ballastBytes = 48 << 20
+	ballastBytes = 96 << 20
+	longRefresh  = 1500 * time.Millisecond
 )
 
 var ballast atomic.Pointer[[ballastBytes]byte]
@@ -30,6 +32,9 @@ func collectForLoading() {
 	ballast.Store(nil)
 	setGCPercent(loadingGC)
 }
+
+// collectIfLong takes a long refresh for one that compares rows, and so needs memory as a load does.
+func collectIfLong() (stop func() bool) { return time.AfterFunc(longRefresh, collectForLoading).Stop }
 
 func setGCPercent(percent int) {
 	if os.Getenv("GOGC") == "" {

@@ -26,6 +26,7 @@ var dialect = driver.Dialect{
 	NotDistinct: sqltext.NotDistinct,
 	Bytewise:    func(expression string) string { return cast(expression, "VARCHAR") + ` COLLATE "binary"` },
 	Finite:      finite,
+	Isolated:    true,
 }
 
 func finite(expression string, t driver.Type) string {

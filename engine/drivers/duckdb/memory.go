@@ -28,9 +28,10 @@ const (
 	vectorsPerRowGroup = 60
 	// A vector's values are all in memory at once, and a merge copies them.
 	vectorCopies = 3
-	// Until the commit, DuckDB pins 8 bytes for each row of a vector that loses any. Joins size
-	// themselves as if it did not, and need as much again.
-	memoryPerMark  = 2 * 8
+	// Until the commit, DuckDB pins 8 bytes for each row of a vector that loses any, with 15 vectors to a block. The
+	// statements need room beside that.
+	marksPerVector = 256 << 10 / 15
+	besideMarks    = 48 << 20
 	shortageFactor = 4
 )
 
@@ -83,8 +84,8 @@ func (db *instance) ranShort() bool {
 
 // reservation is the room that one transaction or snapshot has asked for.
 type reservation struct {
-	db            *instance
-	amount, marks int64
+	db     *instance
+	amount int64
 }
 
 // writersFor has fewer threads write rows that are wide or long, since each needs room of its own.
@@ -97,10 +98,11 @@ func (r *reservation) cover(threads, columns int, vectorBytes int64) error {
 	return r.growTo(int64(threads*(memoryPerWriter+columns*memoryPerColumn)) + vectorBytes&^(memoryPerWriter-1))
 }
 
-// coverDeletes makes room to delete rows from that many more vectors.
-func (r *reservation) coverDeletes(vectors int64) error {
-	r.marks += vectors * int64(vectorSize)
-	return r.growTo(r.marks * memoryPerMark)
+// coverDeletes makes room for so many vectors to lose rows, by joins with so many staged bytes. A join that is too
+// large for the limit sizes itself as if nothing were pinned, and so needs as much again.
+func (r *reservation) coverDeletes(vectors, stagedBytes int64) error {
+	pinned := vectors * marksPerVector
+	return r.growTo(pinned + min(pinned, max(besideMarks, stagedBytes)))
 }
 
 func (r *reservation) growTo(amount int64) error {

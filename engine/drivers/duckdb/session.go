@@ -49,7 +49,9 @@ func (s *session) Begin(ctx context.Context, purpose driver.Purpose) (driver.Tx,
 	if err := s.execAll(ctx, "USE "+catalog, "BEGIN"); err != nil {
 		return nil, err
 	}
-	return &transaction{session: s, purpose: purpose, room: reservation{db: s.instance}}, nil
+	return &transaction{
+		session: s, purpose: purpose, room: reservation{db: s.instance}, thinned: map[string]int64{},
+	}, nil
 }
 
 func (s *session) Close() error {

@@ -25,7 +25,9 @@ type transaction struct {
 	replacement *replacement
 	blank       blank
 	// written counts the bytes of every Write.
-	written  atomic.Int64
+	written atomic.Int64
+	// thinned is the most vectors of each table that may have lost rows.
+	thinned  map[string]int64
 	purpose  driver.Purpose
 	room     reservation
 	finished bool

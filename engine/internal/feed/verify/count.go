@@ -191,7 +191,7 @@ func (c *counting) readTarget(ctx context.Context, rows commit.Counter) error {
 	columns := printedColumns(c.Schema)
 	scope := strategy.Scope{Span: c.in.Span}
 	if c.nominated != nil {
-		scope.Hashes = c.nominated.hashes
+		scope.Hashes = c.nominated.held
 	}
 	if c.nominated != nil && c.nominated.noneGone {
 		scope.Keys = c.nominated.keys.Values

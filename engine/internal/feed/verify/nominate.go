@@ -27,8 +27,8 @@ const (
 // nomination is the rows that may differ, by their hashes. Each hash is one that the two ends do not have equally
 // often.
 type nomination struct {
-	// hashes are sorted, and wanted are those of them that the source has.
-	hashes, wanted []int64
+	// hashes are sorted. wanted are those of them that the source has, and held those that the table has.
+	hashes, wanted, held []int64
 	// keys are those of the wanted rows, if the source finds them faster by those.
 	keys driver.Keys
 	// source sums all of the source's rows, and expected those that are wanted.
@@ -40,7 +40,7 @@ type nomination struct {
 }
 
 func newNomination(t table, hasher feed.Hasher) *nomination {
-	n := &nomination{hashes: []int64{}, wanted: []int64{}}
+	n := &nomination{hashes: []int64{}, wanted: []int64{}, held: []int64{}}
 	if hasher.UsesKeys {
 		n.keys.Column = t.integerKey()
 	}
@@ -85,6 +85,7 @@ func (f *Feed) nominate(
 func (n *nomination) sort() {
 	slices.Sort(n.hashes)
 	slices.Sort(n.wanted)
+	slices.Sort(n.held)
 	slices.Sort(n.keys.Values)
 }
 
@@ -119,10 +120,9 @@ func (n *nomination) add(source []row, target []uint64) {
 	for _, r := range source {
 		excess[r.id]++
 	}
+	target = slices.DeleteFunc(target, func(hash uint64) bool { return *partOf(hash) == driver.Sum{} })
 	for _, hash := range target {
-		if *partOf(hash) != (driver.Sum{}) {
-			excess[hash]--
-		}
+		excess[hash]--
 	}
 	first := len(n.wanted)
 	for _, r := range source {
@@ -140,6 +140,11 @@ func (n *nomination) add(source []row, target []uint64) {
 	for hash, rows := range excess {
 		if rows != 0 {
 			n.hashes = append(n.hashes, int64(hash))
+		}
+	}
+	for _, hash := range target {
+		if excess[hash] != 0 {
+			n.held, excess[hash] = append(n.held, int64(hash)), 0
 		}
 	}
 	n.tooMany = len(n.hashes) > maxNominated
