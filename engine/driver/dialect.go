@@ -88,8 +88,11 @@ type Dialect struct {
 	JoinsInWrites bool
 
 	// LockWriters returns a query that keeps other writers from a table until the transaction ends, and lets readers
-	// in. It is nil in a Warehouse, and where a transaction does not see what others commit meanwhile.
-	LockWriters func(table string) string
+	// in. The engine watches for them where it is nil, or where LocksOnlyRows says that it lets inserts through.
+	LockWriters   func(table string) string
+	LocksOnlyRows bool
+	// Isolated is set where a transaction does not see what others commit meanwhile, and so needs no lock or watch.
+	Isolated bool
 
 	// NeedsIndex has the engine ask for indexes, where rows cannot be found quickly by key or by cursor without one.
 	NeedsIndex bool

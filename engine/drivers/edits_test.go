@@ -131,6 +131,92 @@ func TestAnEditDuringAWholeComparisonIsNotTakenForTheLoads(t *testing.T) {
 	})
 }
 
+// wantEditNoticed loads a change, during which another writer edits the table, and then lets one more load mend that.
+func (r route) wantEditNoticed(stopEditing string, rows ...string) {
+	r.Helper()
+	r.Load()
+	r.edit(stopEditing)
+	if !r.Propose().Loads {
+		r.Fatal("the plan is empty, though the table was edited during the load")
+	}
+	r.level("id, v", rows...)
+}
+
+// A trigger stands in for the other writer, since it writes at just the moment when the rows have been compared.
+func TestAnEditToARowThatWasReadAgainIsNotTakenForTheLoads(t *testing.T) {
+	const editor = `create function edit() returns trigger language plpgsql
+		  as 'begin update $ set v = ''edited'' where id = 4; return null; end';
+		create trigger edit after insert on $ for each row when (new.id = 5) execute function edit()`
+	t.Parallel()
+	for name, settings := range map[string]func(*plan.Table){
+		"merge":         func(*plan.Table) {},
+		"delete_insert": func(table *plan.Table) { table.UniqueKey, table.WriteStrategy = nil, plan.DeleteInsert },
+		"scd2":          func(table *plan.Table) { table.WriteStrategy = plan.SCD2 },
+		"append":        func(table *plan.Table) { table.UniqueKey, table.WriteStrategy = nil, plan.Append },
+		"append without stamps": func(table *plan.Table) {
+			table.UniqueKey, table.WriteStrategy, table.NoMetadataColumns = nil, plan.Append, true
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			onRoutes(t, []string{"postgres into postgres"}, func(r route) {
+				r.Table.Changes, r.Table.CursorColumn = plan.Changes{}, "id"
+				settings(&r.Table)
+				r.change(strings.Replace(fourOrders, " primary key", "", 1))
+				r.Load()
+				r.edit(editor)
+				r.change("insert into orders values (5, 'e')")
+				r.Load()
+				r.edit("drop trigger edit on $")
+				wantCounted(r.Rig, plan.Differences{Edited: 1})
+				r.Load()
+				r.WantIdle()
+				r.WantRows("select count(*) from "+r.Table.Target().String()+" where v = 'd'", "1")
+			})
+		})
+	}
+}
+
+func TestAnEditToAnAdoptedTableThatIsAppendedToIsNoticed(t *testing.T) {
+	onRoutes(t, []string{"postgres into postgres"}, func(r route) {
+		r.Table.Changes, r.Table.UniqueKey, r.Table.AdoptExisting = plan.Changes{}, nil, true
+		r.Table.CursorColumn, r.Table.WriteStrategy = "id", plan.Append
+		r.change(fourOrders)
+		r.edit("create schema " + r.Table.Target().Schema + "; create table $ (id integer, v varchar(9))")
+		r.Load()
+		r.edit(`delete from $ where id = 1;
+			create function edit() returns trigger language plpgsql
+			  as 'begin delete from $ where id = 2; return null; end';
+			create trigger edit after insert on $ for each row execute function edit()`)
+		r.wantEditNoticed("drop trigger edit on $", "1|a", "2|b", "3|c", "4|d")
+	})
+}
+
+func TestAnInsertDuringAWholeComparisonInMySQLIsNoticed(t *testing.T) {
+	onRoutes(t, []string{"postgres into mariadb"}, func(r route) {
+		r.Table.Changes = plan.Changes{}
+		r.change(fourOrders)
+		r.Load()
+		// The load's insert of the first row waits until the other writer has inserted its own.
+		r.edit(`update $ set v = 'edited' where id = 2; delete from $ where id = 1;
+			create trigger $_gate after insert on $ for each row if new.id = 1 then
+			  do get_lock('$ arrived', 0);
+			  while is_free_lock('$ written') do do sleep(0.01); end while;
+			  do release_lock('$ arrived');
+			end if`)
+		written := make(chan error)
+		go func() {
+			written <- r.Target.Exec(strings.ReplaceAll(`set statement max_statement_time = 60 for begin not atomic
+				while is_free_lock('$ arrived') do do sleep(0.01); end while;
+				insert into $ (id, v) values (9, 'z'); commit;
+				do get_lock('$ written', 0);
+				while is_used_lock('$ arrived') do do sleep(0.01); end while;
+				end`, "$", r.Table.Target().String()))
+		}()
+		r.wantEditNoticed("drop trigger $_gate", "1|a", "2|b", "3|c", "4|d")
+		r.Must(<-written)
+	})
+}
+
 func TestARowThatGotItsHashLateIsStillMissed(t *testing.T) {
 	onRoutes(t, []string{"postgres into sqream", "postgres into duckdb"}, func(r route) {
 		r.Table.Changes = plan.Changes{}
@@ -154,11 +240,6 @@ func TestAWarehouseComparesAgainAfterAnEditDuringALoad(t *testing.T) {
 			"create function edit() returns event_trigger language plpgsql " +
 			"as 'begin update $ set v = v || ''+'' where id = 2; end'; " +
 			"create event trigger edit on ddl_command_end when tag in ('CREATE TABLE') execute function edit()")
-		r.Load()
-		r.edit("drop event trigger edit")
-		if !r.Propose().Loads {
-			r.Fatal("the plan is empty, though the table was edited while it was compared")
-		}
-		r.level("id, v", "1|a", "2|b", "3|c", "4|d")
+		r.wantEditNoticed("drop event trigger edit", "1|a", "2|b", "3|c", "4|d")
 	})
 }

@@ -45,8 +45,9 @@ var dialect = driver.Dialect{
 	Exact:       exact,
 	Bytewise:    func(expression string) string { return "CAST(" + mysqltext.AsUTF8(expression) + " AS BINARY)" },
 	NotDistinct: func(left, right string) string { return left + " <=> " + right },
-	// LOCK TABLES would commit, so this locks the rows that there are.
-	LockWriters: func(table string) string { return "SELECT COUNT(*) FROM " + table + " FOR UPDATE" },
+	// LOCK TABLES would commit.
+	LockWriters:   func(table string) string { return "SELECT COUNT(*) FROM " + table + " FOR UPDATE" },
+	LocksOnlyRows: true,
 
 	LooseKeys: true, JoinsInWrites: true, NeedsIndex: true, SharesWrites: true, DDLCommits: true,
 }

@@ -177,6 +177,8 @@ type Counts struct {
 	Inserted, Updated, Deleted int64
 	// Change is what they added to the table's Sum, if one of them was strategy.Track.
 	Change ledger.TableSum
+	// Disturbed is set when another writer has changed some of the tracked rows meanwhile.
+	Disturbed bool
 }
 
 // Bookkeeping is what commits with the rows.

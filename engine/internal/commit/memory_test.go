@@ -140,7 +140,7 @@ func (c *pending) Write(
 					Name: field.Name, Type: field.Type, Native: field.Type.String(),
 				})
 			}
-		case strategy.AddIndex, strategy.AlterTable, strategy.Findings, strategy.FindAbsent, strategy.Lock:
+		case strategy.AddIndex, strategy.AlterTable, strategy.Findings, strategy.FindAbsent, strategy.Guard:
 		case strategy.ClearTable:
 			clear(c.rows)
 		case strategy.Insert:

@@ -164,6 +164,8 @@ type Progress struct {
 	// Table queries the table as the commit leaves it, and Change is what its Tracked reads added to that one's Sum.
 	Table  commit.Counter
 	Change ledger.TableSum
+	// Disturbed is set when Change may include the work of another writer.
+	Disturbed bool
 	// AddFiles records files with the commit.
 	AddFiles func(ledger.FileRecords)
 }

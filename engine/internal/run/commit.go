@@ -23,8 +23,9 @@ type commitState struct {
 	record plan.Load
 	// first has the operations of the first read, which in a load's first commit may also index the table.
 	first []strategy.Operation
-	// change is what the reads have added to the table's sum.
-	change ledger.TableSum
+	// change is what the reads have added to the table's sum, and disturbed is set if others have had a part in that.
+	change    ledger.TableSum
+	disturbed bool
 }
 
 // commit runs one step:
@@ -115,7 +116,7 @@ func (c *commitState) write(ctx context.Context, open commit.Commit) error {
 		c.record.RowsInserted += counts.Inserted
 		c.record.RowsUpdated += counts.Updated
 		c.record.RowsDeleted += counts.Deleted
-		c.change = c.change.Plus(counts.Change)
+		c.change, c.disturbed = c.change.Plus(counts.Change), c.disturbed || counts.Disturbed
 	}
 	return nil
 }
@@ -134,7 +135,7 @@ func (c *commitState) account(ctx context.Context, table commit.Counter) (books 
 	c.entry.RowsLoaded, c.entry.Progress.Unfinished = c.record.RowsInserted+c.record.RowsUpdated, !c.step.Last
 	addFiles := func(records ledger.FileRecords) { books.Files = &records }
 	err = c.step.Record(feed.Progress{
-		Entry: &c.entry, Load: &c.record, Table: table, Change: c.change, AddFiles: addFiles,
+		Entry: &c.entry, Load: &c.record, Table: table, Change: c.change, Disturbed: c.disturbed, AddFiles: addFiles,
 	})
 	books.Entry = c.entry
 	books.Load = func(finished bool) plan.Load {

@@ -34,10 +34,18 @@ type (
 	Track struct {
 		Shows
 		Scope Scope
+		// OnlyAdds is set when they change and delete no row.
+		OnlyAdds bool
+		// WritesAll is set when they write the row of every such key, which undoes any edit to it.
+		WritesAll bool
 	}
-	// Lock keeps other writers out until the commit, or in a warehouse notices them. The table's sum would otherwise
-	// take in an edit that comes after its row was compared.
-	Lock struct{ Shows }
+	// Guard keeps other writers out of the table until the commit, or else notices them. The table's sum would
+	// otherwise take in an edit that comes after its row was compared.
+	Guard struct {
+		Shows
+		// MayLock is unset where the load may have no right to lock the table.
+		MayLock bool
+	}
 	// RefuseOutsiders fails with ErrCompareWhole if a staged key has a live row whose hash is not in the Scope. The key
 	// then repeats in the source, and only all of its rows can say which one wins.
 	RefuseOutsiders struct{ Shows }
@@ -138,8 +146,28 @@ func (w writer) track() []Operation {
 	if !w.in.Tracked {
 		return nil
 	}
-	return []Operation{Track{Scope: w.in.Scope()}}
+	// A row that was nominated gets another hash, if nothing else.
+	return []Operation{Track{Scope: w.in.Scope(), WritesAll: w.in.AllNew || w.in.Hashes != nil}}
 }
+
+// trackAdditions is track for operations that only add rows.
+func (w writer) trackAdditions() []Operation {
+	if !w.in.Tracked {
+		return nil
+	}
+	return []Operation{Track{Scope: w.in.Scope(), OnlyAdds: true}}
+}
+
+// guard comes as late as it can, once any rows are staged. The right to insert is enough to append to an adopted table.
+func (w writer) guard() []Operation {
+	if !w.in.Guarded {
+		return nil
+	}
+	return []Operation{Guard{MayLock: !w.Adopted || w.Strategy != plan.Append}}
+}
+
+// staging is the operations that take the rows which must be compared.
+func (w writer) staging(stage Stage) []Operation { return append([]Operation{stage}, w.guard()...) }
 
 // compareByKey comes between staging one row for each key and writing them. unique is set when the source cannot
 // repeat a key.
@@ -157,11 +185,12 @@ func (w writer) compareByKey(unique bool) (operations []Operation) {
 	if finds {
 		operations = append(operations, absent)
 	}
-	operations = append(operations, w.track()...)
+	// Joining on every value takes memory, of which DuckDB has least once rows are deleted.
+	operations = slices.Concat(operations, w.track(), w.refresh(w.Hashed()))
 	if w.removes() {
 		operations = append(operations, RemoveAbsent{})
 	}
-	return append(operations, w.refresh(w.Hashed())...)
+	return operations
 }
 
 // refresh is needed to give rows their hashes, and under scd2 to fill a column, for which no version must end. A merge
@@ -182,5 +211,5 @@ func (w writer) reconcile() []Operation {
 	if reconcile.Removes {
 		reconcile.Refusal = w.refusal()
 	}
-	return slices.Concat([]Operation{Stage{Hashes: w.in.Hashes}}, w.track(), []Operation{reconcile})
+	return slices.Concat(w.staging(Stage{Hashes: w.in.Hashes}), w.track(), []Operation{reconcile})
 }

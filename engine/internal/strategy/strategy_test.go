@@ -91,7 +91,7 @@ func TestWrite(t *testing.T) {
 		{table(plan.Merge, repeats), rows, deduplicated + "DropUndated Upsert"},
 		{table(plan.Merge, repeats), backfill, deduplicated + "DropOutdated Upsert"},
 		{table(plan.Merge, deletes), whole, "Findings Stage FindAbsent RemoveAbsent Upsert"},
-		{table(plan.Merge, marks, hashed), recent, "Findings Stage FindAbsent Track RemoveAbsent Refresh Upsert"},
+		{table(plan.Merge, marks, hashed), recent, "Findings Stage FindAbsent Track Refresh RemoveAbsent Upsert"},
 		{table(plan.Merge, repeats, ignores), byHash, "Findings " + deduplicated + "RefuseOutsiders Upsert"},
 		{
 			table(plan.Merge, repeats, ignores), recent,

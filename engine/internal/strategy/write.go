@@ -31,8 +31,8 @@ type Input struct {
 	Diverged bool
 	// Tracked asks for the change that the read makes to the table's sum.
 	Tracked bool
-	// Locks keeps other writers out of the table from when the rows are staged until the commit.
-	Locks bool
+	// Guarded is set when the whole table is summed after the read, so that no other writer may go unnoticed.
+	Guarded bool
 	// Found is what a plan has counted, if it has.
 	Found *plan.Counted
 	// Due is how many rows or changes a plan has counted, if it has.
@@ -65,12 +65,7 @@ const Touched = 2
 // be compared with others.
 func Write(s *schema.Schema, in Input) []Operation {
 	w := writer{Schema: s, in: in}
-	operations := w.write()
-	if in.Locks {
-		staging := slices.IndexFunc(operations, func(o Operation) bool { return Has[Stage]([]Operation{o}) })
-		operations = slices.Insert(operations, staging+1, Operation(Lock{}))
-	}
-	return slices.Concat(w.findings(), operations)
+	return slices.Concat(w.findings(), w.write())
 }
 
 func (w writer) write() []Operation {
@@ -79,18 +74,18 @@ func (w writer) write() []Operation {
 	allNew := w.StartsEmpty() && !in.Backfill
 	switch keyed := len(w.Layout().Key) > 0; {
 	case in.Kind == Repeats:
-		return []Operation{DropRepeats{}}
+		return append(w.guard(), DropRepeats{})
 	case in.Kind == Changes:
 		return w.changes()
 	// With no snapshot, a row that an earlier commit took may since have moved into this one's range.
 	case keyed && (!allNew || !w.KeyUnique || in.Continues && !w.Source.Snapshot):
 		return w.byKey()
 	case allNew || w.Cursor == nil && in.Kind == Rows:
-		return append(w.track(), Insert{w.shows()})
+		return slices.Concat(w.guard(), w.trackAdditions(), []Operation{Insert{w.shows()}})
 	case w.Removal != "":
 		return w.reconcile()
 	case in.Backfill:
-		return append(w.track(), DeleteRange{Span: in.Span}, Insert{w.shows()})
+		return slices.Concat(w.guard(), w.track(), []Operation{DeleteRange{Span: in.Span}, Insert{w.shows()}})
 	default:
 		return w.appendNew()
 	}
@@ -115,15 +110,15 @@ func (w writer) shows() Shows {
 
 func (w writer) changes() []Operation {
 	return slices.Concat(
-		[]Operation{Stage{Numbered: true, Changes: true, Index: w.Index()}, RefuseNullKeys{Names: w.KeyNames()}},
-		w.track(), w.dropSuperseded(),
+		w.staging(Stage{Numbered: true, Changes: true, Index: w.Index()}),
+		[]Operation{RefuseNullKeys{Names: w.KeyNames()}}, w.track(), w.dropSuperseded(),
 		[]Operation{ApplyChanges{Shows: w.shows(), Span: w.in.Span, AllNew: w.in.AllNew}},
 	)
 }
 
 func (w writer) byKey() []Operation {
 	unique := w.KeyUnique || w.Mends
-	operations := []Operation{Stage{Numbered: !unique, Index: w.StageIndex(), Hashes: w.in.Hashes}}
+	operations := w.staging(Stage{Numbered: !unique, Index: w.StageIndex(), Hashes: w.in.Hashes})
 	if !unique {
 		operations = append(operations, RefuseNullKeys{Names: w.KeyNames()}, Deduplicate{})
 		operations = append(operations, w.dropSuperseded()...)
@@ -154,11 +149,12 @@ func (w writer) dropSuperseded() []Operation {
 }
 
 func (w writer) appendNew() []Operation {
-	operations := append([]Operation{Stage{Index: w.Index()}}, w.track()...)
+	before := w.trackAdditions()
 	if len(w.in.Unfilled) > 0 {
-		operations = append(operations, Refill{Span: w.in.Span, Columns: w.in.Unfilled})
+		before = append(w.track(), Refill{Span: w.in.Span, Columns: w.in.Unfilled})
 	}
-	return append(operations, AppendNew{Shows: w.shows(), Span: w.in.Span})
+	appending := AppendNew{Shows: w.shows(), Span: w.in.Span}
+	return slices.Concat(w.staging(Stage{Index: w.Index()}), before, []Operation{appending})
 }
 
 // Deletes reports whether operations delete rows that the table has, where an upsert would update them in place.

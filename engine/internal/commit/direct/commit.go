@@ -20,6 +20,9 @@ type transaction struct {
 	table   sqlgen.Table
 	// swaps is set when a new table takes the old one's place just after the commit, and staged once there is a stage.
 	swaps, staged bool
+	// own counts the rows that it has written in the table, and guard is nil unless it watches for other writers.
+	own   writes
+	guard sqlcommit.Watch
 }
 
 // commitOf keeps the two Write methods apart.
@@ -69,11 +72,19 @@ func (t *transaction) Spare(ctx context.Context, table driver.Name) (string, err
 }
 
 func (t *transaction) Load(ctx context.Context, write driver.Write, rows commit.Rows) (int64, error) {
-	return rows.Send(ctx, write, t.Write)
+	sent, err := rows.Send(ctx, write, t.Write)
+	if write.Table == t.table.SQL() {
+		t.own.add(driver.Insert, sent)
+	}
+	return sent, err
 }
 
 func (t *transaction) Run(ctx context.Context, statement sqlgen.Statement) (int64, error) {
-	return t.Exec(ctx, statement.Write)
+	rows, err := t.Exec(ctx, statement.Write)
+	if statement.Write.Table == t.table.SQL() {
+		t.own.add(statement.Write.Verb, rows)
+	}
+	return rows, err
 }
 
 func (c commitOf) Write(ctx context.Context, operations []strategy.Operation, rows commit.Rows) (commit.Counts, error) {
@@ -88,6 +99,9 @@ func (c commitOf) Rollback() { c.tx.Rollback() }
 // not count as finished until that is done, so the bookkeeping is saved again afterwards.
 func (c commitOf) Finish(ctx context.Context, books commit.Bookkeeping) (commit.State, error) {
 	t, name := c.tx, c.tx.work.Layout.Name
+	if err := t.guard.DoubtSum(ctx, books.Entry); err != nil {
+		return commit.Undone, err
+	}
 	followsUp := t.swaps || t.table.Dialect.DDLCommits && t.staged && !books.Entry.Progress.Unfinished
 	// Until the swap the old rows remain, and so does their entry.
 	if !t.swaps {

@@ -25,8 +25,8 @@ type drafting struct {
 	begun context.Context
 	// written is set once the draft has the outcome of one read.
 	written bool
-	// watched is the table's own sum before a read that asked for a lock, which a warehouse cannot hold.
-	watched *ledger.TableSum
+	// guard is nil until a read asks for one.
+	guard sqlcommit.Watch
 }
 
 func (s *session) Begin(ctx context.Context, work commit.Work) (commit.Commit, error) {
@@ -174,11 +174,6 @@ func (d *drafting) Run(ctx context.Context, statement sqlgen.Statement) (int64, 
 func (d *drafting) Write(
 	ctx context.Context, operations []strategy.Operation, rows commit.Rows,
 ) (counts commit.Counts, err error) {
-	if d.watched == nil && strategy.Has[strategy.Lock](operations) {
-		if d.watched, err = d.sumTable(ctx); err != nil {
-			return counts, err
-		}
-	}
 	if !d.written {
 		d.written = true
 		return sqlcommit.Write(ctx, d, d.table, d.work.Moment, operations, rows)
@@ -198,21 +193,15 @@ func (d *drafting) Write(
 
 func (d *drafting) Rows() commit.Counter { return sqlcommit.Counter{Querier: d, Table: d.table} }
 
-// sumTable leaves the draft out.
-func (d *drafting) sumTable(ctx context.Context) (*ledger.TableSum, error) {
-	sum, err := sqlcommit.Counter{Querier: d, Table: sqlcommit.TableOf(d.table.Dialect, d.work)}.Sum(ctx)
-	return &sum, err
+// Watch sums the table without the draft.
+func (d *drafting) Watch(ctx context.Context, part sqlgen.Part) (sqlcommit.Watch, error) {
+	return sqlcommit.Counter{Querier: d, Table: sqlcommit.TableOf(d.table.Dialect, d.work)}.WatchSum(ctx, part)
 }
 
-// doubtSum takes the table's sum out of an entry if someone else has written meanwhile, since it may include their
-// edit. The next plan then compares again.
-func (d *drafting) doubtSum(ctx context.Context, entry ledger.Entry) error {
-	if d.watched == nil || entry.Progress.Verified == nil {
-		return nil
-	}
-	now, err := d.sumTable(ctx)
-	if *now != *d.watched {
-		entry.Progress.Verified.Target = nil
+// Guard can only watch, since a warehouse holds no lock.
+func (d *drafting) Guard(ctx context.Context, _ strategy.Guard) (err error) {
+	if d.guard == nil {
+		d.guard, err = d.Watch(ctx, "")
 	}
 	return err
 }
@@ -223,7 +212,7 @@ func (d *drafting) Finish(ctx context.Context, books commit.Bookkeeping) (commit
 	if err := d.refuseForbiddenNulls(ctx); err != nil {
 		return commit.Undone, err
 	}
-	if err := d.doubtSum(ctx, books.Entry); err != nil {
+	if err := d.guard.DoubtSum(ctx, books.Entry); err != nil {
 		return commit.Undone, err
 	}
 	if seal := d.table.Seal(); !seal.IsEmpty() {

@@ -68,15 +68,6 @@ func (w *writing) count(ctx context.Context, query string) ([]int64, error) {
 	return Counts(ctx, w.in, query)
 }
 
-func (w *writing) lock(ctx context.Context) error {
-	lockWriters := w.table.Dialect.LockWriters
-	if lockWriters == nil {
-		return nil
-	}
-	_, err := w.in.Query(ctx, lockWriters(w.table.SQL()))
-	return err
-}
-
 func (w *writing) refuseOutsiders(ctx context.Context) error {
 	outsiders, err := w.count(ctx, w.table.CountOutsiders(w.stage, sqlgen.Scope{Hashes: w.hashes}))
 	if err == nil && outsiders[0] > 0 {
@@ -104,31 +95,49 @@ func (w *writing) findAbsent(ctx context.Context, o strategy.FindAbsent) error {
 }
 
 // track sums the rows that may be touched, for finish to sum them again. An edit to any other row is then not taken for
-// the load's own work, even if it comes meanwhile.
+// the load's own work, even if it comes meanwhile, and an edit to one of these is noticed.
 func (w *writing) track(ctx context.Context, o strategy.Track) error {
-	part := w.table.Within(w.scopeOf(o.Scope))
-	if w.stage != "" && len(w.table.Key) > 0 {
-		keys, err := w.in.Stage(ctx, w.table.Key)
-		if err != nil {
-			return err
-		}
-		w.add(w.table.CollectKeys(w.stage, keys))
-		if w.absent != "" {
-			w.add(w.table.CollectKeys(w.absent, keys))
-		}
-		part = w.table.WithKeys(keys)
+	part, allWritten, err := w.tracked(ctx, o)
+	if err != nil {
+		return err
 	}
 	if err := w.flush(ctx); err != nil {
 		return err
+	}
+	var watch Watch
+	if !allWritten {
+		if watch, err = w.in.Watch(ctx, part); err != nil {
+			return err
+		}
 	}
 	rows := Counter{Querier: w.in, Table: w.table}
 	before, err := rows.sumOf(ctx, part)
 	w.finish = func() error {
 		after, err := rows.sumOf(ctx, part)
 		w.counts.Change = after.Minus(before)
+		if err == nil && watch != nil {
+			w.counts.Disturbed, err = watch(ctx)
+		}
 		return err
 	}
 	return err
+}
+
+// tracked chooses those rows. allWritten is set if the commit writes each of them, which undoes any edit.
+func (w *writing) tracked(ctx context.Context, o strategy.Track) (_ sqlgen.Part, allWritten bool, err error) {
+	scope := w.scopeOf(o.Scope)
+	if added, stamped := w.table.Added(scope); o.OnlyAdds && stamped {
+		return added, true, nil
+	}
+	if w.stage == "" || len(w.table.Key) == 0 {
+		return w.table.Within(scope), false, nil
+	}
+	keys, err := w.in.Stage(ctx, w.table.Key)
+	w.add(w.table.CollectKeys(w.stage, keys))
+	if w.absent != "" {
+		w.add(w.table.CollectKeys(w.absent, keys))
+	}
+	return w.table.WithKeys(keys), o.WritesAll, err
 }
 
 func (w *writing) refresh(o strategy.Refresh) {

@@ -49,6 +49,15 @@ func (c Counter) sumOf(ctx context.Context, part sqlgen.Part) (sum ledger.TableS
 	return sum, err
 }
 
+// WatchSum is a Watch for a commit that leaves the table alone until it is over.
+func (c Counter) WatchSum(ctx context.Context, part sqlgen.Part) (Watch, error) {
+	before, err := c.sumOf(ctx, part)
+	return func(ctx context.Context) (bool, error) {
+		now, err := c.sumOf(ctx, part)
+		return now != before, err
+	}, err
+}
+
 // sumFor goes by a row's first value, which says whether it is about past rows.
 func sumFor(row driver.Row, sum *ledger.TableSum) *driver.Sum {
 	if row[0].String == "1" {
@@ -79,15 +88,20 @@ func (c Counter) hashRows(ctx context.Context, part sqlgen.Part, sum *ledger.Tab
 	})
 }
 
-// EachLive implements commit.Counter. It passes over the other rows itself if the hashes are too many to list.
+// EachLive implements commit.Counter. It lists the hashes in a few queries if need be, since a scan costs much less
+// than sending every row. Past that it passes over the other rows itself.
 func (c Counter) EachLive(
 	ctx context.Context, fields []driver.Field, scope strategy.Scope, visit func(values driver.Row, hash int64) error,
 ) error {
-	listed := scope.Hashes
-	if len(listed) > c.Table.Dialect.LongestList() {
-		listed = nil
+	const mostScans = 5
+	lists, longest := [][]int64{scope.Hashes}, c.Table.Dialect.LongestList()
+	switch {
+	case scope.Keys != nil || len(scope.Hashes) > mostScans*longest:
+		lists[0] = nil
+	case len(scope.Hashes) > longest:
+		lists = slices.Collect(slices.Chunk(scope.Hashes, longest))
 	}
-	return c.Each(ctx, c.Table.LiveRows(fields, scope.Span, scope.Keys, listed), func(row driver.Row) (err error) {
+	visitRow := func(row driver.Row) (err error) {
 		var hash int64
 		if len(row) > len(fields) && row[len(fields)].Valid {
 			if hash, err = strconv.ParseInt(row[len(fields)].String, 10, 64); err != nil {
@@ -98,7 +112,13 @@ func (c Counter) EachLive(
 			return nil
 		}
 		return visit(row[:len(fields)], hash)
-	})
+	}
+	for _, listed := range lists {
+		if err := c.Each(ctx, c.Table.LiveRows(fields, scope.Span, scope.Keys, listed), visitRow); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // HasRepeats implements commit.Counter.

@@ -7,6 +7,7 @@ import (
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/internal/commit"
 	"terraform-provider-dataload/engine/internal/commit/sqlgen"
+	"terraform-provider-dataload/engine/internal/ledger"
 	"terraform-provider-dataload/engine/internal/schema"
 	"terraform-provider-dataload/engine/internal/strategy"
 	"terraform-provider-dataload/engine/plan"
@@ -23,6 +24,26 @@ type Workspace interface {
 	Load(ctx context.Context, write driver.Write, rows commit.Rows) (int64, error)
 	// Run runs one of the statements, and returns how many rows it touched.
 	Run(ctx context.Context, statement sqlgen.Statement) (int64, error)
+	// Watch begins to look out for other writers in a part of the table.
+	Watch(ctx context.Context, part sqlgen.Part) (Watch, error)
+	// Guard keeps other writers from the table. Failing that, it has Finish record no sum if there have been any.
+	Guard(ctx context.Context, guard strategy.Guard) error
+}
+
+// Watch reports whether another writer has changed the rows since it began.
+type Watch func(ctx context.Context) (disturbed bool, err error)
+
+// DoubtSum takes the table's sum out of an entry if another writer may have had a part in it. The next plan then
+// compares again. A nil Watch has seen none.
+func (w Watch) DoubtSum(ctx context.Context, entry ledger.Entry) error {
+	if w == nil || entry.Progress.Verified == nil {
+		return nil
+	}
+	disturbed, err := w(ctx)
+	if disturbed {
+		entry.Progress.Verified.Target = nil
+	}
+	return err
 }
 
 // PurposeOf is what a driver is told of a commit.
@@ -96,8 +117,8 @@ func (w *writing) take(ctx context.Context, operation strategy.Operation) error 
 	case strategy.Findings:
 	case strategy.Track:
 		return w.track(ctx, o)
-	case strategy.Lock:
-		return w.lock(ctx)
+	case strategy.Guard:
+		return w.in.Guard(ctx, o)
 	case strategy.RefuseOutsiders:
 		return w.refuseOutsiders(ctx)
 	case strategy.FindAbsent:

@@ -79,18 +79,58 @@ func (t Table) distinctKey() []string {
 // Within is the rows in a scope, live or not.
 func (t Table) Within(scope Scope) Part { return Part(where(t.inScope("t", scope))) }
 
-// Sum selects whether rows are past ones, how many there are and the sum of their hashes. It selects one such row for
-// the live ones and one for the others, if there are any. Past rows go by their values, since no load can mend them.
-func (t Table) Sum(part Part) string {
-	hash, grouping := t.LiveHash(), ""
+// Added is the rows in a scope that this commit has added. stamped is unset if nothing tells them from others.
+func (t Table) Added(scope Scope) (_ Part, stamped bool) {
+	for _, stamp := range t.Constants {
+		if stamp.Field == schema.LoadedAt {
+			now := t.column("t", stamp.Field) + " = " + t.Dialect.Literal(stamp.Type, stamp.Value)
+			return Part(where(t.inScope("t", scope), now)), true
+		}
+	}
+	return "", false
+}
+
+// hashes selects whether each row of a part is a past one, and its hash. Past rows go by their values, since no load
+// can mend them.
+func (t Table) hashes(part Part) string {
+	hash := t.LiveHash()
 	if live := t.live("t"); live != "" {
 		past := t.Dialect.RowHash(t.PastFields(), t.columns("t", t.PastFields()))
-		hash, grouping = "CASE WHEN "+live+" THEN "+hash+" ELSE "+past+" END", " GROUP BY "+isPast
+		hash = "CASE WHEN " + live + " THEN " + hash + " ELSE " + past + " END"
 	}
-	rows := "SELECT " + t.pastness("t") + " AS " + isPast + ", " + hash + " AS " + hashed + " FROM " + t.outcome() +
-		" t" + string(part)
+	return "(SELECT " + t.pastness("t") + " AS " + isPast + ", " + hash + " AS " + hashed + " FROM " + t.outcome() +
+		" t" + string(part) + ") h"
+}
+
+// NotedHash is the one column of the scratch table that NoteHashes fills.
+var NotedHash = driver.Field{Name: "_dataload_noted", Type: wholeNumber}
+
+// NoteHashes copies the hashes of a part's rows into a scratch table.
+func (t Table) NoteHashes(part Part, noted string) Statement {
+	return Statement{Write: t.insertInto(noted, []string{NotedHash.Name}, "SELECT "+hashed+" FROM "+t.hashes(part))}
+}
+
+// CountHashChanges selects how many hashes a part has gained since they were noted, and how many it has lost.
+func (t Table) CountHashChanges(part Part, noted string) string {
+	both := "SELECT " + hashed + ", 1 AS " + side + " FROM " + t.hashes(part) + " UNION ALL SELECT " +
+		t.column("", NotedHash) + ", -1 FROM " + noted
+	excess := "SELECT SUM(" + side + ") AS e FROM (" + both + ") n GROUP BY " + hashed
+	return "SELECT " + sumWhere("e > 0", "e") + ", " + sumWhere("e < 0", "-e") + " FROM (" + excess + ") g"
+}
+
+func sumWhere(condition, value string) string {
+	return "COALESCE(SUM(CASE WHEN " + condition + " THEN " + value + " ELSE 0 END), 0)"
+}
+
+// Sum selects whether rows are past ones, how many there are and the sum of their hashes. It selects one such row for
+// the live ones and one for the others, if there are any.
+func (t Table) Sum(part Part) string {
+	grouping := ""
+	if t.live("t") != "" {
+		grouping = " GROUP BY " + isPast
+	}
 	return "SELECT MAX(" + isPast + "), " + t.count("*") + ", " + t.Dialect.Text(wholeNumber, "SUM("+hashed+")") +
-		" FROM (" + rows + ") h" + grouping
+		" FROM " + t.hashes(part) + grouping
 }
 
 // Summed selects what Sum would hash, where the target cannot: whether a row is a past one, its PastFields, and its
@@ -136,16 +176,13 @@ func (t Table) LiveRows(fields []driver.Field, span driver.Range, keys, hashes [
 // CountDifferences selects how many of some rows the table lacks, how many it has with other values, and how many of
 // its own in a range they lack. With numbered set, the rows have a Sequence, and may repeat the key.
 func (t Table) CountDifferences(rows string, numbered bool, span driver.Range) string {
-	sum := func(condition, value string) string {
-		return "COALESCE(SUM(CASE WHEN " + condition + " THEN " + value + " ELSE 0 END), 0)"
-	}
 	rows = "(" + rows + ")"
 	columns := list(t.columns("n", t.Columns))
 	if len(t.Key) == 0 {
 		both := "(SELECT " + columns + ", 1 AS " + side + " FROM " + rows + " n UNION ALL SELECT " + columns +
 			", -1 FROM " + t.SQL() + " n" + where(t.live("n"), t.within("n", span)) + ")"
 		excess := "SELECT SUM(" + side + ") AS e FROM " + both + " n GROUP BY " + list(t.exacts("n", t.Columns))
-		return "SELECT " + sum("e > 0", "e") + ", 0, " + sum("e < 0", "-e") + " FROM (" + excess + ") g"
+		return "SELECT " + sumWhere("e > 0", "e") + ", 0, " + sumWhere("e < 0", "-e") + " FROM (" + excess + ") g"
 	}
 	source := "(SELECT " + columns + ", 1 AS " + side + " FROM " + rows + " n)"
 	if numbered {
@@ -153,8 +190,8 @@ func (t Table) CountDifferences(rows string, numbered bool, span driver.Range) s
 			where(place+" = 1") + ")"
 	}
 	held := "(SELECT " + columns + ", 1 AS " + side + " FROM " + t.SQL() + " n" + where(t.live("n")) + ")"
-	return "SELECT " + sum("t."+side+" IS NULL", "1") + ", " +
-		sum("s."+side+" = t."+side+" AND NOT ("+t.identical("s", "t", t.Columns)+")", "1") + ", " +
-		sum(and("s."+side+" IS NULL", t.within("t", span)), "1") +
+	return "SELECT " + sumWhere("t."+side+" IS NULL", "1") + ", " +
+		sumWhere("s."+side+" = t."+side+" AND NOT ("+t.identical("s", "t", t.Columns)+")", "1") + ", " +
+		sumWhere(and("s."+side+" IS NULL", t.within("t", span)), "1") +
 		" FROM " + source + " s FULL JOIN " + held + " t ON " + t.sameKey("s", "t")
 }

@@ -120,7 +120,7 @@ func (l *load) recording(
 	for i, read := range step.Reads {
 		// A feed's own comparison may be a second read, whose change a warehouse cannot work out.
 		read.Tracked = before != nil && !fromScratch && (i == 0 || !isComparison(read.Input))
-		read.Locks = l.mayLock() && (fromScratch || i > 0 && isComparison(read.Input) && l.checksTarget)
+		read.Guarded = !l.StartsEmpty() && (fromScratch || i > 0 && isComparison(read.Input) && l.checksTarget)
 		step.Reads[i] = l.hashing(read)
 	}
 	if !l.keepsRecord() {
@@ -138,7 +138,7 @@ func (l *load) recording(
 			if err := l.sumTarget(ctx, progress.Table); err != nil {
 				return err
 			}
-		case before != nil && !recopied:
+		case before != nil && !recopied && !progress.Disturbed:
 			l.target = new(before.Plus(progress.Change))
 		}
 		progress.Entry.Progress.Verified = l.interim(progress)
@@ -146,9 +146,6 @@ func (l *load) recording(
 	}
 	return step
 }
-
-// mayLock leaves out an adopted table that is appended to, for which the right to insert is enough.
-func (l *load) mayLock() bool { return !l.StartsEmpty() && (!l.Adopted || l.Strategy != plan.Append) }
 
 // sumTarget takes the whole table for the load's own work. It records no sum if someone has repeated a key since the
 // load looked for that, so that the next plan compares again.
