@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ import (
 
 const retryDeadline = 30 * time.Second
 
+// errSourceUnreached marks a load that ended before it could be recorded, although its target answers.
+var errSourceUnreached = errors.New("the source could not be asked which database it is")
+
 // retryPauses come between tries, and together outlast a server's restart.
 var retryPauses = []time.Duration{250 * time.Millisecond, time.Second, 3 * time.Second, 6 * time.Second}
 
@@ -35,7 +39,10 @@ func (e *Engine) Apply(ctx context.Context, proposal *plan.Plan) (plan.Result, e
 	defer e.loads.Release(1)
 	report, warnings := e.newReport()
 	apply := e.update
-	if proposal.Loads {
+	switch {
+	case proposal.Held != nil:
+		apply = e.refuse
+	case proposal.Loads:
 		apply = e.loadWithRetries
 	}
 	result, err := apply(ctx, proposal, report)
@@ -89,7 +96,7 @@ func (a attempt) after(failure error) (_ attempt, asked bool) {
 // loadWithRetries tries again after a lost connection, as long as nothing has been committed. It also
 // goes on in another way when a commit asks for that.
 func (e *Engine) loadWithRetries(ctx context.Context, proposal *plan.Plan, report commit.Report) (plan.Result, error) {
-	journal := run.NewJournal(proposal.Table, e.options.Version)
+	journal := run.NewJournal(proposal.Settings(), e.options.Version)
 	defer journal.Close()
 	defer e.reportProgress(ctx, proposal.Table.Target(), journal)()
 	var firstFailure time.Time
@@ -105,6 +112,9 @@ func (e *Engine) loadWithRetries(ctx context.Context, proposal *plan.Plan, repor
 		}
 		exhausted := try == len(retryPauses) || time.Since(firstFailure) > retryDeadline
 		if !driver.IsTransient(err) || journal.Committed() || exhausted || connect.Pause(ctx, retryPauses[try]) != nil {
+			if errors.Is(err, errSourceUnreached) && ctx.Err() == nil {
+				e.recordRefusal(ctx, proposal.Settings(), e.scrub(err), report)
+			}
 			return result, err
 		}
 	}
@@ -137,7 +147,7 @@ func (e *Engine) tryLoad(
 func (e *Engine) lockFor(
 	ctx context.Context, proposal *plan.Plan, streams *changes.Streams, report commit.Report,
 ) (*preparation, *ownership.LockedTable, error) {
-	p, err := e.newPreparation(ctx, proposal.Table, proposal.Before, streams)
+	p, err := e.newPreparation(ctx, proposal.Settings(), proposal.Before, streams)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -148,7 +158,9 @@ func (e *Engine) lockFor(
 		return nil, nil, err
 	}
 	// This comes before anything that would record a failure in the history of another state's table.
-	if _, err = p.origin(); err == nil {
+	if _, err = p.origin(); err != nil {
+		err = errors.Join(err, errSourceUnreached)
+	} else {
 		err = p.finder(locked).CheckOrigin(ctx, p.table, p.before, locked.Existing, p.origin)
 	}
 	if err != nil {
@@ -189,7 +201,8 @@ func (e *Engine) load(
 		report.Warn(text.Warning(p.table, warning))
 	}
 	load.Feed, load.State, load.Options = p.feed, p.state, e.runOptions(p)
-	return load.Run(ctx)
+	result, err := load.Run(ctx)
+	return result, cmp.Or(p.state.Schema.Outgrown(err), err)
 }
 
 // isDue looks at the source if nothing else calls for a load. Another apply, or the one whose state was lost, may have

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/internal/feed/changes"
 	"terraform-provider-dataload/engine/internal/tunnel"
 	"terraform-provider-dataload/engine/internal/validate"
 	"terraform-provider-dataload/engine/plan"
@@ -33,8 +34,17 @@ func (e *Engine) Check(connection plan.Connection) error {
 
 // CheckSource returns the first fault of a source that shows without connecting.
 func (e *Engine) CheckSource(source plan.Source) error {
-	_, fromErr := e.source(source.From)
+	from, fromErr := e.source(source.From)
+	if fromErr == nil && source.Changes.From == plan.FromWAL && from.Log == nil {
+		fromErr = changes.NoLog(source.From)
+	}
 	return e.scrub(cmp.Or(validate.Source(source), fromErr, e.checkTarget(source)))
+}
+
+// CheckSecrets returns the first fault of a connection that shows with its secrets, and without its database.
+func (e *Engine) CheckSecrets(connection plan.Connection) error {
+	_, err := e.database(connection)
+	return e.scrub(err)
 }
 
 // checkTaken refuses the settings that a driver would pass over.

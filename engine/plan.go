@@ -1,7 +1,9 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"terraform-provider-dataload/engine/driver"
@@ -23,7 +25,7 @@ func (e *Engine) Plan(ctx context.Context, table plan.Table) (*plan.Plan, error)
 		seen, err := p.feed.Look(ctx, p.state)
 		if err != nil {
 			interrupted = driver.IsTransient(err)
-			return nil, err
+			return nil, cmp.Or(p.state.Schema.Outgrown(err), err)
 		}
 		facts := p.facts(seen)
 		facts.Seen.Shape, facts.Seen.Stale = shapeOf(p.state.Schema.Source), decide.IsStale(facts)
@@ -43,12 +45,23 @@ func (e *Engine) Plan(ctx context.Context, table plan.Table) (*plan.Plan, error)
 	}
 }
 
-// PlanNew plans a table's first load, in terms that depend on neither the moment nor the machine.
+// PlanNew plans a table's first load, in terms that depend on neither the moment nor the machine. Should the same load
+// have left the table in the target by the time of the apply, that one is kept and brought up to date.
 func (e *Engine) PlanNew(ctx context.Context, table plan.Table) (*plan.Plan, error) {
+	return e.planNew(ctx, table, true)
+}
+
+// PlanTakeover is PlanNew for a caller who expects the table to stay as it is until the apply, there or missing. Its
+// plan says which.
+func (e *Engine) PlanTakeover(ctx context.Context, table plan.Table) (*plan.Plan, error) {
+	return e.planNew(ctx, table, false)
+}
+
+func (e *Engine) planNew(ctx context.Context, table plan.Table, blind bool) (*plan.Plan, error) {
 	return e.plan(ctx, table, nil, func(p *preparation, setting decide.Setting) (*plan.Plan, error) {
 		blank := feed.State{Schema: p.state.Schema.AsNew()}
 		asNew := decide.Facts{State: blank, Outlook: p.feed.Outlook(blank, plan.Finding{})}
-		return decide.FirstPlan(p.facts(plan.Finding{}), asNew, setting), nil
+		return decide.FirstPlan(p.facts(plan.Finding{}), asNew, setting, blind), nil
 	})
 }
 
@@ -79,9 +92,17 @@ func (e *Engine) PlanEdit(ctx context.Context, before, after plan.Table, seen pl
 type planner func(*preparation, decide.Setting) (*plan.Plan, error)
 
 func (e *Engine) plan(ctx context.Context, table plan.Table, before *plan.Table, conclude planner) (*plan.Plan, error) {
-	proposal, err := e.propose(ctx, table, before, conclude)
+	blank := plan.Plan{Table: table}
+	if table.InheritsChanges() {
+		follows, err := e.canFollow(ctx, table)
+		if err != nil {
+			return nil, e.scrub(err)
+		}
+		blank.WithoutChanges = !follows
+	}
+	proposal, err := e.propose(ctx, blank.Settings(), before, conclude)
 	if proposal != nil {
-		proposal.Table, proposal.Before = table, before
+		proposal.Table, proposal.Before, proposal.WithoutChanges = table, before, blank.WithoutChanges
 	}
 	if err != nil {
 		return proposal, e.scrub(err)
@@ -118,13 +139,26 @@ func (e *Engine) propose(
 		proposal, err = conclude(p, e.setting(p))
 	}
 	if err == nil && proposal.Loads {
-		proposal.Warnings = append(proposal.Warnings, e.memoryWarnings(p.explanation)...)
-		err = p.checkLoad()
+		err = e.examineLoad(ctx, p, view, proposal)
 	}
 	if err != nil {
 		return &plan.Plan{Seen: p.feed.Seen()}, err
 	}
 	return proposal, nil
+}
+
+// examineLoad refuses a load that is due and would fail, and otherwise adds the warnings that only such a load has.
+func (e *Engine) examineLoad(ctx context.Context, p *preparation, view *targetView, proposal *plan.Plan) error {
+	if err := p.checkLoad(); err != nil {
+		return err
+	}
+	target, err := view.open(ctx)
+	if err != nil {
+		return err
+	}
+	failed, err := lastFailure(ctx, target, p.table)
+	proposal.Warnings = slices.Concat(proposal.Warnings, failed, e.memoryWarnings(p.explanation))
+	return err
 }
 
 func (e *Engine) setting(p *preparation) decide.Setting {

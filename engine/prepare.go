@@ -87,7 +87,10 @@ func (p *preparation) prepare(ctx context.Context, view *targetView, existing sc
 	if err != nil {
 		return err
 	}
-	if err := p.resolveSchema(ctx, relation, existing); err != nil {
+	if err := p.resolveSchema(ctx, relation, existing, nil); err != nil {
+		return err
+	}
+	if err := p.spareViews(ctx, view, relation); err != nil {
 		return err
 	}
 	if err := p.checkTarget(ctx, view, relation); err != nil {
@@ -101,12 +104,13 @@ func (p *preparation) prepare(ctx context.Context, view *targetView, existing sc
 }
 
 func (p *preparation) resolveSchema(
-	ctx context.Context, relation driver.Relation, existing schema.ExistingTable,
+	ctx context.Context, relation driver.Relation, existing schema.ExistingTable, narrow []schema.NarrowColumn,
 ) (err error) {
 	description := relation.Describe()
 	p.warnings = description.Warnings
 	p.state.Schema, err = schema.New(schema.Facts{
 		Table: p.table, Rules: p.feed.Rules(), Source: description, Target: p.target.Traits(), Existing: existing,
+		Narrow: narrow,
 	})
 	if missedKey := relation.Abilities().MissedKey; missedKey != nil && errors.Is(err, schema.ErrNoKey) {
 		if missed := missedKey(ctx); len(missed) > 0 {
@@ -123,6 +127,19 @@ func (p *preparation) resolveSchema(
 		p.state.Schema = p.state.Schema.Marking()
 	}
 	return nil
+}
+
+// spareViews resolves the schema again, if it would widen columns that users' views stand in the way of.
+func (p *preparation) spareViews(ctx context.Context, view *targetView, relation driver.Relation) error {
+	target, err := view.open(ctx)
+	if err != nil {
+		return err
+	}
+	narrow, err := preflight.NarrowColumns(ctx, target, p.state.Schema)
+	if len(narrow) == 0 {
+		return err
+	}
+	return p.resolveSchema(ctx, relation, p.state.Schema.Existing, narrow)
 }
 
 func (p *preparation) checkTarget(ctx context.Context, view *targetView, relation driver.Relation) error {

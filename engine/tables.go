@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/suggest"
 	"terraform-provider-dataload/engine/plan"
@@ -15,34 +17,65 @@ import (
 // Listing is the tables and views that match a set of patterns.
 type Listing struct {
 	Tables []driver.Listed
-	// UnusedExcludes are the patterns of exclude that match nothing in the database.
-	UnusedExcludes []string
+	// UnusedIncludes and UnusedExcludes are the patterns that match nothing.
+	UnusedIncludes, UnusedExcludes []string
+}
+
+// Choice says which of a database's tables to list.
+type Choice struct {
+	Include, Exclude []string
+	// Known are tables to choose from although the database may no longer have them.
+	Known []driver.Listed
+	// Proven is set when the patterns have matched before, so that it is no mistake if one matches nothing now.
+	Proven bool
 }
 
 // Tables lists what matches a pattern of include and none of exclude. In a pattern, * stands for
 // any text and letter case is ignored. A partition is read through its parent, so only its
 // exact name includes it.
 func (e *Engine) Tables(ctx context.Context, from plan.Connection, include, exclude []string) (Listing, error) {
+	return e.ChooseTables(ctx, from, Choice{Include: include, Exclude: exclude})
+}
+
+// ChooseTables is Tables for a caller that has listed them before.
+func (e *Engine) ChooseTables(ctx context.Context, from plan.Connection, choice Choice) (Listing, error) {
 	source, err := e.source(from)
-	if err != nil || len(include) == 0 {
+	if err != nil || len(choice.Include) == 0 {
 		return Listing{}, e.scrub(err)
 	}
 	all, err := source.Source.Tables(ctx)
 	if err != nil {
 		return Listing{}, e.scrub(err)
 	}
+	return choice.among(withKnown(all, choice.Known))
+}
+
+// withKnown adds the known tables that a listing lacks. Their names are composed, since Terraform keeps no others.
+func withKnown(all, known []driver.Listed) []driver.Listed {
+	listed := map[string]bool{}
+	for _, table := range all {
+		listed[norm.NFC.String(table.Name.String())] = true
+	}
+	return append(all, slices.DeleteFunc(slices.Clone(known), func(table driver.Listed) bool {
+		return listed[table.Name.String()]
+	})...)
+}
+
+func (c Choice) among(all []driver.Listed) (listing Listing, _ error) {
 	chosen := make([]bool, len(all))
-	for _, pattern := range include {
+	for _, pattern := range c.Include {
 		matches := matching(all, pattern)
-		if len(matches) == 0 {
+		if len(matches) == 0 && !c.Proven {
 			return Listing{}, noMatch(pattern, all)
+		}
+		if len(matches) == 0 {
+			listing.UnusedIncludes = append(listing.UnusedIncludes, pattern)
 		}
 		for _, i := range matches {
 			chosen[i] = chosen[i] || !all[i].Partition || !strings.Contains(pattern, "*")
 		}
 	}
-	var listing Listing
-	for _, pattern := range exclude {
+	for _, pattern := range c.Exclude {
 		matches := matching(all, pattern)
 		if len(matches) == 0 {
 			listing.UnusedExcludes = append(listing.UnusedExcludes, pattern)
@@ -56,8 +89,8 @@ func (e *Engine) Tables(ctx context.Context, from plan.Connection, include, excl
 			listing.Tables = append(listing.Tables, table)
 		}
 	}
-	if len(listing.Tables) == 0 {
-		return Listing{}, nothingLeft(exclude)
+	if len(listing.Tables) == 0 && !c.Proven {
+		return Listing{}, nothingLeft(c.Exclude)
 	}
 	return listing, nil
 }
@@ -100,18 +133,4 @@ func nothingLeft(exclude []string) error {
 		failure.Attribute = "exclude"
 	}
 	return failure
-}
-
-// Describe returns the columns and the key of a table or view, named as "schema.table".
-func (e *Engine) Describe(ctx context.Context, from plan.Connection, table string) (driver.Description, error) {
-	source, err := e.source(from)
-	if err != nil {
-		return driver.Description{}, e.scrub(err)
-	}
-	relation, err := source.Source.Select(ctx, driver.Selection{Table: table, Threads: 1, AcceptRowSecurity: true})
-	if err != nil {
-		return driver.Description{}, e.scrub(err)
-	}
-	defer relation.Close()
-	return relation.Describe(), nil
 }

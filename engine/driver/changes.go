@@ -20,6 +20,9 @@ type ChangeLog interface {
 	// Advance frees the changes, and removes the tables, that none of the committed positions needs. It calls positions
 	// while no table can join. When there are no positions, it drops the stream.
 	Advance(ctx context.Context, stream Stream, positions func() ([]string, error)) error
+	// Retention says how much of the log a stream keeps for a position, or with an empty one, for all of its tables. It
+	// returns nil for a stream that is gone or broken.
+	Retention(ctx context.Context, stream Stream, position string) (*Retention, error)
 	// DropStatements returns the SQL with which a user can take a position's table out of a stream. With an empty
 	// position, the SQL drops the whole stream.
 	DropStatements(stream Stream, position string) string
@@ -29,6 +32,13 @@ type ChangeLog interface {
 // identifier, and Owner says whose it is.
 type Stream struct {
 	Name, Owner string
+}
+
+// Retention is how much of its log a source cannot free.
+type Retention struct {
+	Bytes int64 `json:"bytes"`
+	// Limit is how much it keeps before it gives the stream up, or zero for any amount.
+	Limit int64 `json:"limit,omitempty"`
 }
 
 // Subscription is one table's share of a Stream: the fields and the key to read, and where to start.

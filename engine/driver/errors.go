@@ -9,6 +9,8 @@ import (
 type Error struct {
 	// Attribute is the setting at fault, such as "filter" or "read.threads", if any.
 	Attribute string
+	// Column names the column with a value that does not fit, if that is the failure.
+	Column string
 	// What failed, as one line with no full stop.
 	What string
 	// Why and Fix are whole sentences.
@@ -18,6 +20,8 @@ type Error struct {
 	Cause error
 	// Transient marks a lost or refused connection, which is worth another try.
 	Transient bool
+	// NoTable marks a source that has no table of the name, or does not show it to the user.
+	NoTable bool
 }
 
 // ErrReadAgain tells the engine to throw away the rows of a read and repeat it. A Relation returns it when it has found

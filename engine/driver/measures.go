@@ -18,6 +18,8 @@ type Explanation struct {
 // Tuning.BufferBytes. Figure, if set, replaces Text in the plans that may depend on the machine.
 type Note struct {
 	Label, Text, Figure string
+	// Usual is set when it holds for most tables, so that only a table which tunes its reads shows it.
+	Usual bool
 }
 
 // BufferRule is a placeholder in a Note's Text, for the setting or the rule that limits a buffer.

@@ -107,6 +107,8 @@ type Description struct {
 	// UniqueKey is for a table with no PrimaryKey. It is the columns of a unique index that holds for every row read,
 	// none of which can be NULL.
 	UniqueKey []string
+	// Unlogged is set for a table whose changes are not in the source's ChangeLog.
+	Unlogged bool
 	// Billed is set where each scan costs money.
 	Billed bool
 	// Serial is set when only the user can say how to divide a read between threads.

@@ -9,8 +9,13 @@ import (
 )
 
 // WithDefaults fills in what the table leaves to its source, and then the fixed defaults. The
-// strategy, the threads and OnMissing stay zero when neither sets them.
+// strategy, the threads and OnMissing stay zero when neither sets them. The source's Lookback stays where it is, since
+// only the cursor's type says whether it applies.
 func (t Table) WithDefaults() Table {
+	if t.InheritsChanges() {
+		t.Changes = t.Source.Changes
+		t.Changes.Table = t.fill(t.Changes.Table)
+	}
 	t = withChangeDefaults(t)
 	t.WriteStrategy = cmp.Or(t.WriteStrategy, t.Source.WriteStrategy)
 	t.LoadWhen = cmp.Or(t.LoadWhen, t.Source.LoadWhen, Changed)
@@ -19,8 +24,25 @@ func (t Table) WithDefaults() Table {
 	t.RowSecurity = cmp.Or(t.RowSecurity, t.Source.RowSecurity, RefuseRowSecurity)
 	t.Read = withReadDefaults(t.Read, t.Source.Read)
 	t.NullCursor = cmp.Or(t.NullCursor, IncludeNulls)
-	t.OnSchemaChange = cmp.Or(t.OnSchemaChange, Evolve)
+	t.OnSchemaChange = cmp.Or(t.OnSchemaChange, t.Source.OnSchemaChange, Evolve)
+	t.OnDestroy = cmp.Or(t.OnDestroy, t.Source.OnDestroy, KeepTable)
+	t.NoMetadataColumns = t.NoMetadataColumns || t.Source.NoMetadataColumns && !t.MetadataColumns
 	return t
+}
+
+// InheritsChanges reports whether the source has Changes, and none of the table's own settings asks for another way to
+// load it. The table itself may still be unable to follow them, which a plan finds out.
+func (t Table) InheritsChanges() bool {
+	defaults := t.Source.Changes
+	switch {
+	case defaults.From == "" || t.Changes.From != "":
+		return false
+	case cmp.Or(t.WriteStrategy, Merge) != Merge || t.OnMissing != "" || t.Backfill != Backfill{}:
+		return false
+	case defaults.From == FromRows:
+		return t.CursorColumn == "" || defaults.OrderColumn == "" || t.CursorColumn == defaults.OrderColumn
+	}
+	return t.CursorColumn == "" && t.SQL == "" && t.Files == "" && t.Limit == 0 && len(t.Partitions) == 0 && !t.RowID
 }
 
 func withChangeDefaults(t Table) Table {
@@ -54,7 +76,10 @@ func withReadDefaults(r, defaults Read) Read {
 }
 
 // HasPosition reports whether the table's loads record how far they have come.
-func (t Table) HasPosition() bool { return t.WithDefaults().CursorColumn != "" || t.Changes.Follows() }
+func (t Table) HasPosition() bool {
+	t = t.WithDefaults()
+	return t.CursorColumn != "" || t.Changes.Follows()
+}
 
 // Follows reports whether the table is copied once, and then kept level by changes from elsewhere.
 func (c Changes) Follows() bool { return c.From == FromWAL || c.From == FromTable }

@@ -24,9 +24,17 @@ type EffectKind string
 const (
 	CreateTable EffectKind = "create_table"
 	AdoptTable  EffectKind = "adopt_table"
+	// HoldTable loads nothing, and fails the apply for this table alone.
+	HoldTable EffectKind = "hold_table"
+	// TakeOverTable keeps the table that a new resource finds, which the same load has left.
+	TakeOverTable EffectKind = "take_over_table"
+	// ApplySettings is for a load that is due because the settings differ from the last load's.
+	ApplySettings EffectKind = "apply_settings"
+	// JoinSlot adds the table to the replication slot To, and first makes that if the source has none.
+	JoinSlot EffectKind = "join_slot"
 	// RenameTable has From and To.
 	RenameTable EffectKind = "rename_table"
-	// RebuildTable has the Rows that it discards.
+	// RebuildTable has the Rows that it discards, unless the resource is new.
 	RebuildTable EffectKind = "rebuild_table"
 	// ChangeSource loads a table from another database than its rows came from.
 	ChangeSource EffectKind = "change_source"
@@ -88,7 +96,8 @@ const (
 // EffectKinds lists them all, in the order of the docs.
 func EffectKinds() []EffectKind {
 	return []EffectKind{
-		CreateTable, AdoptTable, RenameTable, RebuildTable, ChangeSource, CompareTable, AddIndex, UpdateBookkeeping,
+		CreateTable, AdoptTable, HoldTable, TakeOverTable, ApplySettings, JoinSlot,
+		RenameTable, RebuildTable, ChangeSource, CompareTable, AddIndex, UpdateBookkeeping,
 		AddColumn, RenameColumn, WidenColumn, ConvertColumn, RetypeColumn, DropColumn, KeepColumn, FillColumn,
 		ReplaceRows, AppendRows, MergeRows, DeleteInsertRows, VersionRows,
 		NewRowsFound, ChangedRowsFound, GoneRowsFound, EditedRowsFound,

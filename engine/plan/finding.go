@@ -21,6 +21,8 @@ type Finding struct {
 	Damaged bool `json:"damaged,omitempty"`
 	// Waiting is set when files or changes are.
 	Waiting *Reason `json:"waiting,omitempty"`
+	// Remaining is how many rows the source has, where the changes that are waiting may delete many.
+	Remaining *int64 `json:"remaining,omitempty"`
 	// Recopy is why the changes alone would not bring the table up to date.
 	Recopy *Reason `json:"recopy,omitempty"`
 	// Holding is why the position must move even if no change is waiting.
@@ -57,6 +59,6 @@ type DueFiles struct {
 
 // Uncompared is the finding without what a comparison showed, for settings under which that no longer holds.
 func (f Finding) Uncompared() Finding {
-	f.Compare, f.Counted, f.Scope, f.LoadID = nil, nil, "", ""
+	f.Compare, f.Counted, f.Remaining, f.Scope, f.LoadID = nil, nil, nil, "", ""
 	return f
 }

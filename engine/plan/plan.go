@@ -31,9 +31,16 @@ type Plan struct {
 	// Lines tell a reviewer what will happen. There are none when nothing will.
 	Lines []Line `json:"-"`
 
+	// Held is set when the Action is Hold.
+	Held *Held `json:"held,omitempty"`
+	// WithoutChanges is set when the table cannot follow the Changes that are its source's default.
+	WithoutChanges bool `json:"without_changes,omitempty"`
+
 	// First is set for a new resource. Such a plan is made again when it is applied, perhaps on another machine, so
-	// it tells nothing of what the target holds.
+	// it counts no rows.
 	First bool `json:"first,omitempty"`
+	// Blind is set for a First plan that does not say whether the table is there already.
+	Blind bool `json:"blind,omitempty"`
 	// Undecided is set for a new table that is adopted if it exists by the time of the load, and is
 	// otherwise created as the plan says.
 	Undecided bool `json:"undecided,omitempty"`
@@ -46,16 +53,20 @@ type Plan struct {
 // Action is the main thing that a plan does.
 type Action string
 
-// The actions. The first two read no rows.
+// The actions. The first three read no rows.
 const (
 	// Nothing is the action of an empty plan.
 	Nothing Action = ""
+	// Hold leaves alone a table that cannot be loaded as things are. Applying it fails, and records that.
+	Hold Action = "hold"
 	// Update renames the table, or brings its bookkeeping up to date.
 	Update Action = "update"
 	// Create makes the table and loads it.
 	Create Action = "create"
 	// Adopt loads a user's table for the first time.
 	Adopt Action = "adopt"
+	// TakeOver brings up to date the table that a new resource finds, which the same load has left.
+	TakeOver Action = "take_over"
 	// Rebuild discards the table's rows and loads it anew.
 	Rebuild Action = "rebuild"
 	// LoadRows brings a loaded table up to date.
@@ -77,6 +88,15 @@ type Column struct {
 // Line is one statement of a plan, such as "write" and "merge on (id)". Its Text has no line break.
 type Line struct {
 	Label, Text string
+}
+
+// Settings are the Table's as the plan takes them, without a default that turned out not to apply.
+func (p *Plan) Settings() Table {
+	table := p.Table
+	if p.WithoutChanges {
+		table.Source.Changes = Changes{}
+	}
+	return table
 }
 
 // Text lays the Lines out in two columns.

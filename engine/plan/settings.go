@@ -5,7 +5,6 @@
 package plan
 
 import (
-	"cmp"
 	"strings"
 
 	"terraform-provider-dataload/engine/driver"
@@ -26,6 +25,15 @@ type Source struct {
 	TakeOverFrom  string
 	Verify        Verify
 	OnMissing     DeletePolicy
+	// TableNames is a pattern with the placeholders {source}, {schema} and {table}.
+	TableNames        string
+	OnSchemaChange    SchemaPolicy
+	OnDestroy         DestroyPolicy
+	NoMetadataColumns bool
+	// Lookback is for the tables whose cursor it suits, and Changes for those that can follow them. In Changes, Table
+	// is a pattern with {schema} and {table}.
+	Lookback string
+	Changes  Changes
 }
 
 // Table describes one load.
@@ -33,6 +41,8 @@ type Table struct {
 	Source Source
 	// Table is "schema.table" in the source, or the name to give the result of SQL or the Files.
 	Table string
+	// SourceSchema is the part of Table that names its schema, if that has a dot of its own. Engine.Qualify finds it.
+	SourceSchema string
 
 	SQL            string
 	Files          string
@@ -61,9 +71,11 @@ type Table struct {
 	OnMissing      DeletePolicy
 	TargetTable    string
 	Description    string
-	// NoMetadataColumns leaves out _load_id and _loaded_at.
-	NoMetadataColumns bool
-	AdoptExisting     bool
+	// NoMetadataColumns leaves out _load_id and _loaded_at. MetadataColumns adds them where the source would not.
+	NoMetadataColumns, MetadataColumns bool
+	AdoptExisting                      bool
+	// OnDestroy tells a plan whether the caller would call Engine.Drop or Engine.Leave for the table.
+	OnDestroy DestroyPolicy
 
 	LoadWhen       LoadWhen
 	Triggers       map[string]string
@@ -138,6 +150,15 @@ const (
 	IgnoreChange SchemaPolicy = "ignore"
 )
 
+// DestroyPolicy says what becomes of a target table when its resource goes.
+type DestroyPolicy string
+
+// The choices for DestroyPolicy.
+const (
+	KeepTable DestroyPolicy = "keep"
+	DropTable DestroyPolicy = "drop"
+)
+
 // RowSecurity says what follows when the source's policies may hide rows or mask values.
 type RowSecurity string
 
@@ -162,19 +183,4 @@ func (c NameCase) Apply(name string) string {
 		return strings.ToLower(name)
 	}
 	return name
-}
-
-// TargetSchema is the schema that the source's tables are loaded into.
-func (s Source) TargetSchema() string { return cmp.Or(s.Schema, "raw") }
-
-// Target is the name of the table that is loaded.
-func (t Table) Target() driver.Name {
-	name := t.Table
-	if _, unqualified, found := strings.Cut(name, "."); found {
-		name = unqualified
-	}
-	return driver.Name{
-		Schema: t.Source.TargetSchema(),
-		Table:  cmp.Or(t.TargetTable, t.Source.NameCase.Apply(t.Source.Name+"__"+name)),
-	}
 }

@@ -31,7 +31,7 @@ func TestDefaultsComeFromTheTableThenTheSource(t *testing.T) {
 	want := plan.Table{
 		Source: source, WriteStrategy: plan.Append, LoadWhen: plan.Triggered, Read: plan.Read{Threads: 2, FetchRows: 9},
 		RowSecurity: plan.RefuseRowSecurity, NullCursor: plan.IncludeNulls, OnSchemaChange: plan.Evolve,
-		Verify: plan.VerifyNever, OnMissing: plan.DeleteRows,
+		Verify: plan.VerifyNever, OnMissing: plan.DeleteRows, OnDestroy: plan.KeepTable,
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -56,6 +56,26 @@ func TestDefaultOperationsGiveWayToListedOnes(t *testing.T) {
 	} {
 		if got := fmt.Sprint(changes.Operations()); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestTableNames(t *testing.T) {
+	const withSchema = "{source}__{schema}__{table}"
+	for _, c := range []struct{ pattern, table, schema, want string }{
+		{"", "public.t", "", "s__t"},
+		{"", "sales.a.b", "", "s__a.b"},
+		{"", "app.v2.t", "app.v2", "s__t"},
+		{withSchema, "app.v2.t", "app.v2", "s__app.v2__t"},
+		{withSchema, "t", "", "s__t"},
+		{"{schema}_{table}", "t", "", "t"},
+		{"{table}__{schema}", "t", "", "t"},
+		{"{table}", "public.{source}", "", "{source}"},
+	} {
+		source := plan.Source{Name: "s", TableNames: c.pattern}
+		table := plan.Table{Source: source, Table: c.table, SourceSchema: c.schema}
+		if got := table.Target().Table; got != c.want {
+			t.Errorf("%+v gave %s", c, got)
 		}
 	}
 }

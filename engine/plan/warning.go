@@ -35,6 +35,13 @@ const (
 	SourceBehind WarningKind = "source_behind"
 	// TargetEdited has the table's Count, and in Was what the last load left.
 	TargetEdited WarningKind = "target_edited"
+	// LosesManyRows has the Count of live rows after the load, and in Was the number before it.
+	LosesManyRows WarningKind = "loses_many_rows"
+	// LastLoadFailed has what failed as Detail.
+	LastLoadFailed WarningKind = "last_load_failed"
+	// ColumnKeptNarrow has the one of Columns that is not widened, its type as Detail, and the Name of the view that
+	// uses it.
+	ColumnKeptNarrow WarningKind = "column_kept_narrow"
 	// TargetDamaged is for an edit in the target that the source cannot mend. It is given once.
 	TargetDamaged WarningKind = "target_damaged"
 	// ColumnMayBeRenamed has the Columns that the source lost, and those that it Gained.

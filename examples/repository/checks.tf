@@ -1,11 +1,12 @@
+# Inside the check, this would be read again by every apply, and no plan would be empty.
+data "dataload_loads" "orders" {
+  source = dataload_source.shop.handle
+  # Naming the resource makes it wait for a load that is due.
+  table = dataload_table.orders.table
+}
+
 # A table loads only when its source changes, so this also warns when orders stop arriving.
 check "orders_are_fresh" {
-  data "dataload_loads" "orders" {
-    source = dataload_source.shop.handle
-    # Naming the resource makes the check wait for a load that is due.
-    table = dataload_table.shop["public.orders"].table
-  }
-
   assert {
     condition = anytrue([
       for load in data.dataload_loads.orders.loads :

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
 	"github.com/hashicorp/terraform-plugin-framework-validators/listvalidator"
@@ -83,6 +84,16 @@ func (u unknowns) include(attributes ...string) bool {
 		}
 	}
 	return false
+}
+
+// areAmong reports whether every other attribute is known.
+func (u unknowns) areAmong(attributes ...string) bool {
+	for attribute := range u {
+		if !slices.Contains(attributes, attribute) {
+			return false
+		}
+	}
+	return true
 }
 
 // getKnown reads a configuration into a model, as if the attributes that are not known were unset.

@@ -37,12 +37,12 @@ type step struct {
 	Config, Defaults *string
 	LoseState        bool `toml:"lose_state"`
 
-	Plan           []string
-	Idle, Pending  bool
-	Refused, Fails string
-	At             string
-	Query          string
-	Rows           []string
+	Plan                 []string
+	Idle, Pending        bool
+	Refused, Held, Fails string
+	At                   string
+	Query                string
+	Rows                 []string
 }
 
 func (v valueCase) story() story {
@@ -146,6 +146,9 @@ func (r *rig) take(s step, endsStory bool) {
 		return
 	case s.Refused != "":
 		r.wantError("plan", s.At, append(s.Plan, s.Refused)...)
+		return
+	case s.Held != "":
+		r.wantHeld(s.At, append(s.Plan, s.Held)...)
 		return
 	case s.Fails != "":
 		r.wantError("apply", s.At, append(s.Plan, s.Fails)...)

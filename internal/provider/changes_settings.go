@@ -7,12 +7,11 @@ import (
 	"terraform-provider-dataload/engine/plan"
 )
 
-func changesAttribute() schema.SingleNestedAttribute {
-	return optionalObject("Load inserts, updates and deletes, merged by `unique_key`. "+
-		"See [Capturing changes](../guides/changes.md).", map[string]schema.Attribute{
+func changesAttribute(description, table string) schema.SingleNestedAttribute {
+	return optionalObject(description+" See [Capturing changes](../guides/changes.md).", map[string]schema.Attribute{
 		"from": requiredText("`wal` for Postgres's logical replication, `table` for a change table that " +
 			"triggers fill, or `rows` when the rows being loaded are themselves changes."),
-		"table": optionalText("The change table, as `schema.table`."),
+		"table": optionalText(table),
 		"order_column": optionalText("The column that grows with each change. With `rows` it is the cursor, " +
 			"and without it changes count in the order read."),
 		"operation_column": optionalText("The column that says what each change is. It is not loaded."),

@@ -64,8 +64,9 @@ func collision(mine, other plan.Table) error {
 		failure.Fix = "Give one of them a target_table. Under for_each, set it for that key alone, " +
 			"as with lookup({ ... }, each.key, null)."
 	case mine.TargetTable == "" && other.TargetTable == "" && !strings.EqualFold(mine.Table, other.Table):
-		failure.Why += " A table's default name leaves out its schema."
-		failure.Fix += " Or give each schema a source of its own, with another name."
+		failure.Why += " Their names in the target leave out their schemas."
+		failure.Fix = `Set table_names = "{source}__{schema}__{table}" on the source, which renames any tables that ` +
+			"it has loaded. Or give one of the two a target_table."
 	}
 	return failure
 }
@@ -82,6 +83,29 @@ func (r *run) claimEdit(before *plan.Table, after plan.Table) error {
 		return nil
 	}
 	return r.claim(use{table: former, leaves: true})
+}
+
+// storedTable names a target table without asking its database.
+type storedTable struct {
+	to   plan.Connection
+	name driver.Name
+}
+
+// noteStored is for a resource in the state. If it is being replaced, Terraform goes on to plan it with no state.
+func (r *run) noteStored(table plan.Table) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.dropping == nil {
+		r.dropping = map[storedTable]bool{}
+	}
+	r.dropping[storedTable{table.Source.To, table.Target()}] = drops(table)
+}
+
+// isDroppedFirst reports whether a new resource takes the place of one that drops its table.
+func (r *run) isDroppedFirst(table plan.Table) bool {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.dropping[storedTable{table.Source.To, table.Target()}]
 }
 
 // noteCreated marks a target table as taken over by a new resource in this apply.

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dataload/engine/plan"
+	"terraform-provider-dataload/internal/handle"
 )
 
 const (
@@ -162,7 +163,7 @@ func (d loadsDataSource) Read(ctx context.Context, req datasource.ReadRequest, r
 		return
 	}
 	var loads []plan.Load
-	source, err := parseSource(model.Source)
+	source, err := handle.Source(model.Source)
 	if err == nil {
 		loads, err = d.Loads(ctx, source, model.Table.ValueString(),
 			int(cmp.Or(model.Limit.ValueInt64(), defaultLoads)))

@@ -5,7 +5,11 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"terraform-provider-dataload/engine"
+	"terraform-provider-dataload/internal/handle"
 )
 
 type tablesDataSource struct{ *run }
@@ -47,7 +51,7 @@ func (tablesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 				MarkdownDescription: "The tables and views, by `schema.table`.",
 				Computed:            true,
 				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
-					"columns":     names("The columns' names, in order."),
+					"columns":     names("The columns' names, in order. Empty for a table that cannot be read."),
 					"primary_key": names("The primary key's columns. Empty when there is none."),
 					"estimated_rows": schema.Int64Attribute{
 						MarkdownDescription: "The database's own estimate. Null when it has none.", Computed: true,
@@ -61,13 +65,13 @@ func (tablesDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, re
 func (d tablesDataSource) Read(ctx context.Context, req datasource.ReadRequest, resp *datasource.ReadResponse) {
 	var model tablesModel
 	if !failed(&resp.Diagnostics, req.Config.Get(ctx, &model)) &&
-		!blameOnSource.report(&resp.Diagnostics, d.list(ctx, &model)) {
+		!blameOnSource.report(&resp.Diagnostics, d.list(ctx, &model, &resp.Diagnostics)) {
 		resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 	}
 }
 
-func (d tablesDataSource) list(ctx context.Context, model *tablesModel) error {
-	from, err := parseConnection("from", model.From)
+func (d tablesDataSource) list(ctx context.Context, model *tablesModel, diagnostics *diag.Diagnostics) error {
+	from, err := handle.Connection("from", model.From)
 	if err != nil {
 		return err
 	}
@@ -79,7 +83,10 @@ func (d tablesDataSource) list(ctx context.Context, model *tablesModel) error {
 	model.Tables = map[string]listedModel{}
 	for _, table := range listing.Tables {
 		description, err := d.Describe(ctx, from, table.Name.String())
-		if err != nil {
+		if engine.IsUnreadable(err) {
+			diagnostics.AddWarning("A table cannot be read, and is listed with no columns",
+				table.Name.String()+": "+err.Error())
+		} else if err != nil {
 			return err
 		}
 		listed := listedModel{

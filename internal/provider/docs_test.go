@@ -40,7 +40,7 @@ func readPages(t *testing.T, patterns ...string) map[string]string {
 }
 
 // Each block that a page holds itself becomes a module, so that one command validates them all.
-// TestExamplesAreValid has those that a page takes from examples.
+// TestExamplesLoad has those that a page takes from examples.
 func TestBlocksInPagesAreValid(t *testing.T) {
 	r := newRig(t)
 	var modules, settings string

@@ -70,7 +70,7 @@ func TestFilesAreReviewed(t *testing.T) {
 	r.connect(`url = "file://exports"`, `url = "duckdb://warehouse.duckdb"`)
 	r.load(settings)
 	r.putFile("1.csv", "id;zip\n1;008\n")
-	r.wantError("plan", "files", "1.csv changed after it was loaded")
+	r.wantHeld("files", "1.csv changed after it was loaded")
 }
 
 // cutDownloads puts a proxy before a bucket, which ends every download from a file's start halfway.

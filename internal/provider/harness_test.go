@@ -221,6 +221,13 @@ func (r *rig) wantError(subcommand, attribute string, fragments ...string) {
 	r.wantText(failures[0].Summary+" "+failures[0].Detail, fragments...)
 }
 
+// wantHeld wants a plan that holds one table, and an apply that fails for it on the line that begins with attribute.
+func (r *rig) wantHeld(attribute string, fragments ...string) {
+	r.Helper()
+	r.wantText(r.plan(), append(fragments, "+ load = <<-EOT held ", "the apply fails for this table")...)
+	r.wantError("apply", attribute, fragments...)
+}
+
 // wantNoLeftovers fails when the target holds a table other than the ledger's and those named.
 func (r *rig) wantNoLeftovers(tables ...string) {
 	r.Helper()

@@ -77,5 +77,6 @@ func TestAnotherDatabaseCannotTakeATableOver(t *testing.T) {
 	r.must(r.Write("terraform.tfstate", first))
 	r.load("")
 	r.Env = append(r.Env, "SHOP_URL="+production.URL())
-	r.wantError("plan", "source", "was loaded from another database")
+	r.wantHeld("source", "was loaded from another database")
+	r.wantRows("select count(*) from raw._dataload_loads where status = 'failed'", "0")
 }

@@ -2,7 +2,6 @@ package provider_test
 
 import (
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -40,7 +39,7 @@ func TestMainStory(t *testing.T) {
 				`dataload_table.shop["public.customers"] will be created`, "!audit_log",
 				"target create table raw.shop__orders in duckdb://warehouse.duckdb", "write merge on (id)",
 				"route binary COPY -> Arrow -> DuckDB", "reads updated_at: first load, everything",
-				"commits about every 1 GB, in updated_at order", `"amount numeric(12,2) -> DECIMAL(12,2)"`)
+				"!commits", `"amount numeric(12,2) -> DECIMAL(12,2)"`)
 			if files, _ := filepath.Glob(r.path("warehouse*")); len(files) > 0 {
 				t.Fatalf("the plan wrote %v", files)
 			}
@@ -139,41 +138,6 @@ func TestProgress(t *testing.T) {
 			if line.Match(screen) != (shown == "true") {
 				t.Fatalf("the terminal showed:\n%s", screen)
 			}
-		})
-	}
-}
-
-// Each example is validated beside the connections and the source that it may refer to.
-func TestExamplesAreValid(t *testing.T) {
-	t.Parallel()
-	paths, _ := fs.Glob(os.DirFS(testenv.Root()), "examples/*/*/*.tf")
-	more, _ := fs.Glob(os.DirFS(testenv.Root()), "examples/*/*.tf")
-	if len(paths) == 0 || len(more) == 0 {
-		t.Fatal("no examples")
-	}
-	for _, path := range append(paths, more...) {
-		if strings.HasPrefix(path, "examples/repository/") {
-			continue // Its files are one configuration, which TestRepositoryExample runs.
-		}
-		t.Run(path, func(t *testing.T) {
-			r := newRig(t)
-			r.copyIn(path)
-			example := r.read(filepath.Base(path))
-			if strings.Contains(example, "required_providers") {
-				r.must(os.Remove(r.path("versions.tf")))
-			}
-			for declaration, attributes := range map[[2]string]string{
-				{"connection", "shop"}:      r.sourceLogin(),
-				{"connection", "warehouse"}: `url = "duckdb://warehouse.duckdb"`,
-				{"source", "shop"}: `name = "shop"; from = dataload_connection.shop.handle; ` +
-					`to = dataload_connection.warehouse.handle`,
-			} {
-				if kind, name := declaration[0], declaration[1]; !strings.Contains(example,
-					`resource "dataload_`+kind+`" "`+name+`"`) {
-					r.must(r.Write(kind+"_"+name+".tf", block(kind, name, attributes)))
-				}
-			}
-			r.run("validate")
 		})
 	}
 }

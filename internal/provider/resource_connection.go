@@ -13,6 +13,7 @@ import (
 	"terraform-provider-dataload/engine"
 	"terraform-provider-dataload/engine/plan"
 	"terraform-provider-dataload/engine/plan/text"
+	"terraform-provider-dataload/internal/handle"
 )
 
 const references = "`env:NAME`, `file:PATH` or `secret:KEY`"
@@ -72,7 +73,8 @@ func (connectionResource) Metadata(_ context.Context, _ resource.MetadataRequest
 
 func (connectionResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "How to reach a database, a folder or a bucket. Every plan tries it. " +
+		MarkdownDescription: "How to reach a database, a folder or a bucket. Every plan tries it: a new or edited " +
+			"one must work, and the tables of any other that is down are held. " +
 			"It holds no secret, only references to secrets.",
 		Attributes: map[string]schema.Attribute{
 			"url": optionalText("The database's URL, without a password. " +
@@ -127,14 +129,29 @@ func (r connectionResource) ModifyPlan(
 		return
 	}
 	connection := model.settings()
-	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("handle"), connectionHandle(connection))...)
+	resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("handle"), handle.OfConnection(connection))...)
 	if !r.pending(connection) && !destroying() {
 		server, err := r.ping(ctx, connection)
+		if err != nil && r.isSettled(ctx, req, connection) {
+			failure := explain(err)
+			resp.Diagnostics.AddWarning(failure.What, "Its tables are held, and the others load.\n\n"+failure.Detail())
+			return
+		}
 		blameOnConnection.report(&resp.Diagnostics, err)
 		if warning, exposed := engine.PlainTextWarning(connection, server); exposed {
 			resp.Diagnostics.AddWarning("A connection is not encrypted", sentence(text.Warning(plan.Table{}, warning)))
 		}
 	}
+}
+
+// isSettled reports whether a connection has been applied as it is and has its secrets, so that a failure to connect is
+// the database's doing.
+func (r connectionResource) isSettled(
+	ctx context.Context, req resource.ModifyPlanRequest, connection plan.Connection,
+) bool {
+	var prior connectionModel
+	return !req.State.Raw.IsNull() && !req.State.Get(ctx, &prior).HasError() && prior.settings() == connection &&
+		r.CheckSecrets(connection) == nil && ctx.Err() == nil
 }
 
 func (r connectionResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -3,11 +3,7 @@ package provider
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"slices"
 
-	"github.com/hashicorp/terraform-plugin-framework/attr"
-	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
@@ -15,10 +11,8 @@ import (
 
 	"terraform-provider-dataload/engine"
 	"terraform-provider-dataload/engine/plan"
+	"terraform-provider-dataload/internal/handle"
 )
-
-// unlistedKey is set in a source's private state when its refresh could not list the tables.
-const unlistedKey = "unlisted"
 
 type sourceResource struct{ *run }
 
@@ -28,49 +22,62 @@ var (
 )
 
 type sourceModel struct {
-	Name          types.String      `tfsdk:"name"`
-	From          types.String      `tfsdk:"from"`
-	To            types.String      `tfsdk:"to"`
-	Schema        types.String      `tfsdk:"schema"`
-	Include       []string          `tfsdk:"include"`
-	Exclude       []string          `tfsdk:"exclude"`
-	TypeOverrides map[string]string `tfsdk:"type_overrides"`
-	NameCase      types.String      `tfsdk:"name_case"`
-	Description   types.String      `tfsdk:"description"`
-	WriteStrategy types.String      `tfsdk:"write_strategy"`
-	LoadWhen      types.String      `tfsdk:"load_when"`
-	Verify        types.String      `tfsdk:"verify"`
-	OnMissing     types.String      `tfsdk:"on_missing"`
-	RowSecurity   types.String      `tfsdk:"row_security"`
-	TakeOverFrom  types.String      `tfsdk:"take_over_from"`
-	Read          *readModel        `tfsdk:"read"`
-	BulkOptions   map[string]string `tfsdk:"bulk_options"`
-	Tables        types.Map         `tfsdk:"tables"`
-	Handle        types.String      `tfsdk:"handle"`
+	Name            types.String      `tfsdk:"name"`
+	From            types.String      `tfsdk:"from"`
+	To              types.String      `tfsdk:"to"`
+	Schema          types.String      `tfsdk:"schema"`
+	Include         []string          `tfsdk:"include"`
+	Exclude         []string          `tfsdk:"exclude"`
+	TypeOverrides   map[string]string `tfsdk:"type_overrides"`
+	NameCase        types.String      `tfsdk:"name_case"`
+	Description     types.String      `tfsdk:"description"`
+	WriteStrategy   types.String      `tfsdk:"write_strategy"`
+	LoadWhen        types.String      `tfsdk:"load_when"`
+	Verify          types.String      `tfsdk:"verify"`
+	OnMissing       types.String      `tfsdk:"on_missing"`
+	RowSecurity     types.String      `tfsdk:"row_security"`
+	TableNames      types.String      `tfsdk:"table_names"`
+	OnSchemaChange  types.String      `tfsdk:"on_schema_change"`
+	OnDestroy       types.String      `tfsdk:"on_destroy"`
+	MetadataColumns types.Bool        `tfsdk:"metadata_columns"`
+	Lookback        types.String      `tfsdk:"lookback"`
+	Changes         *changesModel     `tfsdk:"changes"`
+	TakeOverFrom    types.String      `tfsdk:"take_over_from"`
+	Read            *readModel        `tfsdk:"read"`
+	BulkOptions     map[string]string `tfsdk:"bulk_options"`
+	Tables          types.Map         `tfsdk:"tables"`
+	Skipped         types.Map         `tfsdk:"skipped"`
+	Handle          types.String      `tfsdk:"handle"`
 }
 
 // settings converts the model to the engine's settings. It leaves a connection zero when its handle is not known.
 func (m sourceModel) settings() (plan.Source, error) {
 	source := plan.Source{
-		Name:          m.Name.ValueString(),
-		Schema:        m.Schema.ValueString(),
-		TypeOverrides: m.TypeOverrides,
-		NameCase:      plan.NameCase(m.NameCase.ValueString()),
-		WriteStrategy: plan.Strategy(m.WriteStrategy.ValueString()),
-		LoadWhen:      plan.LoadWhen(m.LoadWhen.ValueString()),
-		Verify:        plan.Verify(m.Verify.ValueString()),
-		OnMissing:     plan.DeletePolicy(m.OnMissing.ValueString()),
-		RowSecurity:   plan.RowSecurity(m.RowSecurity.ValueString()),
-		TakeOverFrom:  m.TakeOverFrom.ValueString(),
-		Read:          m.Read.settings(),
-		BulkOptions:   m.BulkOptions,
+		Name:              m.Name.ValueString(),
+		Schema:            m.Schema.ValueString(),
+		TypeOverrides:     m.TypeOverrides,
+		NameCase:          plan.NameCase(m.NameCase.ValueString()),
+		WriteStrategy:     plan.Strategy(m.WriteStrategy.ValueString()),
+		LoadWhen:          plan.LoadWhen(m.LoadWhen.ValueString()),
+		Verify:            plan.Verify(m.Verify.ValueString()),
+		OnMissing:         plan.DeletePolicy(m.OnMissing.ValueString()),
+		RowSecurity:       plan.RowSecurity(m.RowSecurity.ValueString()),
+		TakeOverFrom:      m.TakeOverFrom.ValueString(),
+		TableNames:        m.TableNames.ValueString(),
+		OnSchemaChange:    plan.SchemaPolicy(m.OnSchemaChange.ValueString()),
+		OnDestroy:         plan.DestroyPolicy(m.OnDestroy.ValueString()),
+		NoMetadataColumns: m.MetadataColumns.Equal(types.BoolValue(false)),
+		Lookback:          m.Lookback.ValueString(),
+		Changes:           m.Changes.settings(),
+		Read:              m.Read.settings(),
+		BulkOptions:       m.BulkOptions,
 	}
 	var fromErr, toErr error
 	if !m.From.IsNull() {
-		source.From, fromErr = parseConnection("from", m.From.ValueString())
+		source.From, fromErr = handle.Connection("from", m.From.ValueString())
 	}
 	if !m.To.IsNull() {
-		source.To, toErr = parseConnection("to", m.To.ValueString())
+		source.To, toErr = handle.Connection("to", m.To.ValueString())
 	}
 	return source, cmp.Or(fromErr, toErr)
 }
@@ -85,13 +92,17 @@ func (sourceResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 			"and holds their defaults. It loads nothing itself.",
 		Attributes: map[string]schema.Attribute{
 			"name": requiredText(
-				"A short name. Tables land as `<schema>.<name>__<table>`, and belong to the source of this name."),
+				"A short name, with which its tables' names begin by default. They belong to the source of this name."),
+			"table_names": optionalText("How its tables are named in the target. `{source}` is its `name`, " +
+				"and `{schema}` and `{table}` are a table's in the database that is read. A name with no schema " +
+				"leaves out `{schema}` and the separator after it. Defaults to `{source}__{table}`. " +
+				"Changing it renames the tables."),
 			"from":   requiredText("The `handle` of the connection to read from."),
 			"to":     requiredText("The `handle` of the connection to load into."),
 			"schema": optionalText("The target schema, created when missing. Defaults to `raw`."),
 			"include": optionalList("Patterns of the tables and views to list in `tables`, as `schema.table`. " +
 				"`*` stands for any text, and letter case is ignored. A partition is listed only by its exact name. " +
-				"A pattern that matches nothing is an error."),
+				"A new pattern that matches nothing is an error."),
 			"exclude": optionalList("Patterns of the tables and views to leave out of `tables`."),
 			"type_overrides": optionalMap(
 				"From a type's name in the source to the portable type that its columns load as, in every table."),
@@ -103,14 +114,28 @@ func (sourceResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 			"verify":         optionalText("The default `verify` of its tables."),
 			"on_missing": optionalText("The default `on_missing` of its `merge` and `delete_insert` tables, " +
 				"except those with `changes` or `files`."),
-			"row_security": optionalText("The default `row_security` of its tables."),
+			"row_security":     optionalText("The default `row_security` of its tables."),
+			"on_schema_change": optionalText("The default `on_schema_change` of its tables."),
+			"on_destroy":       optionalText("The default `on_destroy` of its tables."),
+			"metadata_columns": optionalSwitch("The default `metadata_columns` of its tables."),
+			"lookback": optionalText("The default `lookback` of the tables whose cursor, or whose change table's " +
+				"order column, is in its unit. `replace` tables and files have none."),
+			"changes": changesAttribute("The default `changes` of the tables that can follow them, "+
+				"and set no other way to be loaded, such as a cursor or a strategy.",
+				"Each table's change table, as a pattern such as `{schema}.{table}_changes`."),
 			"take_over_from": optionalText("Lets its tables take over those that were loaded from another database " +
 				"under the same `name`. The plan that refuses them gives the value."),
 			"read":         readAttribute("Defaults for its tables' `read`, which override them field by field."),
 			"bulk_options": optionalMap("Defaults for its tables' `bulk_options`, which override them key by key."),
 			"tables": schema.MapAttribute{
 				MarkdownDescription: "From each matching name to `table` or `view`. Known on the first plan, " +
-					"so `for_each` can use it.",
+					"so `for_each` can use it. A table that has been loaded stays until you exclude it, " +
+					"even if it is gone or cannot be read.",
+				Computed: true, ElementType: types.StringType,
+			},
+			"skipped": schema.MapAttribute{
+				MarkdownDescription: "From each matching name that cannot be read, and has never been loaded, to the " +
+					"reason. Such a name is not in `tables` until it can be read.",
 				Computed: true, ElementType: types.StringType,
 			},
 			"handle": computedText(
@@ -142,82 +167,18 @@ func (r sourceResource) ModifyPlan(
 	if resp.Diagnostics.HasError() || blameOnSource.report(&resp.Diagnostics, err) {
 		return
 	}
-	if !unknown.include("name", "from", "to", "schema", "type_overrides", "name_case", "write_strategy", "load_when",
-		"verify", "on_missing", "row_security", "take_over_from", "read", "bulk_options") {
-		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("handle"), sourceHandle(source))...)
+	if unknown.areAmong("include", "exclude", "description") {
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("handle"), handle.OfSource(source))...)
+	}
+	if req.State.Raw.IsNull() {
+		r.noteSource(source, plannedSource{isNew: true})
 	}
 	if !unknown.include("include", "exclude") {
-		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("tables"),
-			r.planTables(ctx, req, model, source.From, &resp.Diagnostics))...)
+		planned := r.planListing(ctx, req, model, unknown, &resp.Diagnostics)
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("tables"), planned.tables)...)
+		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root("skipped"), planned.skipped)...)
+		planned.warnOfSkipped(&resp.Diagnostics)
 	}
-}
-
-// planTables keeps the refreshed list where it can, so that a saved plan applies after a table
-// has appeared.
-func (r sourceResource) planTables(
-	ctx context.Context, req resource.ModifyPlanRequest, model sourceModel, from plan.Connection,
-	diagnostics *diag.Diagnostics,
-) types.Map {
-	if len(model.Include) == 0 {
-		return tableKinds(engine.Listing{})
-	}
-	var prior sourceModel
-	if !req.State.Raw.IsNull() {
-		diagnostics.Append(req.State.Get(ctx, &prior)...)
-	}
-	unlisted, more := req.Private.GetKey(ctx, unlistedKey)
-	diagnostics.Append(more...)
-	reachable := !model.From.IsNull() && !r.pending(from)
-	samePatterns := slices.Equal(prior.Include, model.Include) && slices.Equal(prior.Exclude, model.Exclude)
-	switch {
-	case samePatterns && (!reachable || prior.From.Equal(model.From) && unlisted == nil):
-		return prior.Tables
-	case destroying():
-		return tableKinds(engine.Listing{})
-	case !reachable:
-		return types.MapUnknown(types.StringType)
-	}
-	listing, err := r.Tables(ctx, from, model.Include, model.Exclude)
-	blameOnSource.report(diagnostics, err)
-	for _, pattern := range listing.UnusedExcludes {
-		diagnostics.AddAttributeWarning(path.Root("exclude"), fmt.Sprintf("No table or view matches %q", pattern),
-			"If it is misspelt, the table that it was meant to leave out will be loaded.")
-	}
-	return tableKinds(listing)
-}
-
-func tableKinds(listing engine.Listing) types.Map {
-	kinds := map[string]attr.Value{}
-	for _, table := range listing.Tables {
-		kind := "table"
-		if table.View {
-			kind = "view"
-		}
-		kinds[table.Name.String()] = types.StringValue(kind)
-	}
-	return types.MapValueMust(types.StringType, kinds)
-}
-
-// Read sees the old settings, so it leaves a failure to ModifyPlan, which sees the new ones.
-func (r sourceResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
-	var model sourceModel
-	if failed(&resp.Diagnostics, req.State.Get(ctx, &model)) {
-		return
-	}
-	source, err := model.settings()
-	var unlisted []byte
-	if err == nil && len(model.Include) > 0 && !r.pending(source.From) && !destroying() {
-		var listing engine.Listing
-		if _, err = r.ping(ctx, source.From); err == nil {
-			listing, err = r.Tables(ctx, source.From, model.Include, model.Exclude)
-		}
-		if err == nil {
-			resp.Diagnostics.Append(resp.State.SetAttribute(ctx, path.Root("tables"), tableKinds(listing))...)
-		} else {
-			unlisted = []byte("true")
-		}
-	}
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, unlistedKey, unlisted)...)
 }
 
 // Create stores the planned state. It has nothing to work out: by now Terraform has planned again with every value
@@ -226,9 +187,8 @@ func (sourceResource) Create(_ context.Context, req resource.CreateRequest, resp
 	resp.State.Raw = req.Plan.Raw
 }
 
-func (sourceResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+func (sourceResource) Update(_ context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	resp.State.Raw = req.Plan.Raw
-	resp.Diagnostics.Append(resp.Private.SetKey(ctx, unlistedKey, nil)...)
 }
 
 func (sourceResource) Delete(context.Context, resource.DeleteRequest, *resource.DeleteResponse) {}

@@ -96,6 +96,10 @@ func (r tableResource) Update(ctx context.Context, req resource.UpdateRequest, r
 	table.LastLoadID = before.LastLoadID
 	proposal := savedFindings(ctx, req.Private, table, &resp.Diagnostics).Plan
 	proposal.Before = &before
+	if proposal.Held != nil {
+		r.applyHeld(ctx, &proposal, req, resp)
+		return
+	}
 	r.apply(ctx, model, &proposal, &resp.State, &resp.Diagnostics)
 	resp.Diagnostics.Append(resp.Private.SetKey(ctx, findingsKey, nil)...)
 }
@@ -116,15 +120,16 @@ func (r tableResource) apply(
 }
 
 func (r tableResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
-	model, table, ok := getTable(ctx, req.State, &resp.Diagnostics)
+	_, table, ok := getTable(ctx, req.State, &resp.Diagnostics)
 	if !ok || r.wasCreated(table) {
 		return
 	}
 	ctx = loggingAbout(ctx, table)
-	if model.OnDestroy.ValueString() != dropOnDestroy {
+	if !drops(table) {
 		warnAbout(table, &resp.Diagnostics, r.Leave(ctx, table)...)
 		return
 	}
+	r.noteStored(table)
 	dropped, warnings, err := r.Drop(ctx, table)
 	warnAbout(table, &resp.Diagnostics, warnings...)
 	if !blameOnTable.report(&resp.Diagnostics, err) && !dropped {
@@ -132,6 +137,8 @@ func (r tableResource) Delete(ctx context.Context, req resource.DeleteRequest, r
 			table.Target().String()+" is gone already, or is no longer this resource's own.")
 	}
 }
+
+func drops(table plan.Table) bool { return table.WithDefaults().OnDestroy == plan.DropTable }
 
 func (tableResource) ImportState(_ context.Context, _ resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	resp.Diagnostics.AddError("A table needs no import",

@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
 	"terraform-provider-dataload/engine/plan/text"
 )
@@ -22,16 +23,12 @@ type findings struct {
 	// Plan lacks its settings and its lines in private state.
 	Plan plan.Plan `json:"plan,omitzero"`
 	// Pending is set when a secret was not known yet.
-	Pending bool     `json:"pending,omitempty"`
-	Failure *failure `json:"failure,omitempty"`
+	Pending bool `json:"pending,omitempty"`
+	// Failure fails the plan. cause is the same as an error, in the process that met it.
+	Failure *plan.Trouble `json:"failure,omitempty"`
+	cause   *driver.Error
 	// LoadIsDue is only read. The first release stored it with a plan's text, from which no plan can be made.
 	LoadIsDue bool `json:"loads,omitempty"`
-}
-
-type failure struct {
-	Attribute string `json:"attribute,omitempty"`
-	What      string `json:"what"`
-	Detail    string `json:"detail"`
 }
 
 func findingsOf(proposal *plan.Plan, err error) (found findings) {
@@ -39,8 +36,8 @@ func findingsOf(proposal *plan.Plan, err error) (found findings) {
 		found.Plan = *proposal
 	}
 	if err != nil {
-		explained := explain(err)
-		found.Failure = &failure{Attribute: explained.Attribute, What: explained.What, Detail: explained.Detail()}
+		found.cause = explain(err)
+		found.Failure = new(plan.TroubleOf(found.cause))
 	}
 	return found
 }
@@ -70,13 +67,22 @@ func savedFindings(
 	if found.LoadIsDue {
 		found = findings{Pending: true, Plan: plan.Plan{Seen: plan.Finding{Unseen: true}}}
 	}
-	found.Plan.Table = table
-	found.Plan.Lines = text.Lines(&found.Plan)
-	return found
+	return found.about(table)
+}
+
+// about gives the plan its settings, and its lines.
+func (f findings) about(table plan.Table) findings {
+	f.Plan.Table = table
+	f.Plan.Lines = text.Lines(&f.Plan)
+	return f
 }
 
 // warn shows a plan's warnings. Every plain takeover has one summary, so that Terraform folds a lost state's into one.
 func warn(proposal *plan.Plan, diagnostics *diag.Diagnostics) {
+	if held := proposal.Held; held != nil {
+		diagnostics.AddWarning("A table is held, and the apply will fail for it",
+			proposal.Table.Target().String()+": "+held.What+".")
+	}
 	changesTable := slices.ContainsFunc(proposal.Warnings, func(w plan.Warning) bool {
 		return w.Kind == plan.TakeoverChangesTable
 	})
@@ -98,13 +104,16 @@ func takesOver(proposal *plan.Plan) bool { return proposal.First && proposal.Cur
 func outputsOf(proposal *plan.Plan, outputs tableOutputs) tableOutputs {
 	outputs.ID = types.StringValue(proposal.Table.Target().String())
 	outputs.Load, outputs.Effects = textOrNull(proposal.Text()), effectsOf(proposal)
+	if proposal.Held != nil && proposal.First {
+		outputs.TargetColumns = types.ListNull(types.StringType)
+	}
 	if !proposal.Loads {
 		return outputs
 	}
 	outputs.TargetColumns = columnsOf(proposal)
 	outputs.CursorMax, outputs.RowsLoaded, outputs.LoadID = types.StringNull(), types.Int64Unknown(),
 		types.StringUnknown()
-	if proposal.Table.HasPosition() {
+	if proposal.Settings().HasPosition() {
 		outputs.CursorMax = types.StringUnknown()
 	}
 	return outputs

@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dataload/engine/plan"
+	"terraform-provider-dataload/internal/handle"
 )
 
 type tableModel struct {
@@ -105,6 +106,8 @@ func (m tableModel) settings() (table plan.Table, err error) {
 		TargetTable:       m.TargetTable.ValueString(),
 		Description:       m.Description.ValueString(),
 		NoMetadataColumns: m.MetadataColumns.Equal(types.BoolValue(false)),
+		MetadataColumns:   m.MetadataColumns.ValueBool(),
+		OnDestroy:         plan.DestroyPolicy(m.OnDestroy.ValueString()),
 		LoadWhen:          plan.LoadWhen(m.LoadWhen.ValueString()),
 		Triggers:          m.Triggers,
 		RebuildTrigger:    m.RebuildTrigger.ValueString(),
@@ -123,9 +126,23 @@ func (m tableModel) settings() (table plan.Table, err error) {
 		table.Backfill = plan.Backfill(*m.Backfill)
 	}
 	if !m.Source.IsNull() {
-		table.Source, err = parseSource(m.Source.ValueString())
+		table.Source, err = handle.Source(m.Source.ValueString())
 	}
-	return table, err
+	return namedBy(table, m.ID.ValueString()), err
+}
+
+// namedBy finds the SourceSchema that gave a table its id, which is all that the state has of it.
+func namedBy(table plan.Table, id string) plan.Table {
+	qualified := table
+	for at, char := range table.Table {
+		if qualified.Target().String() == id {
+			return qualified
+		}
+		if char == '.' {
+			qualified.SourceSchema = table.Table[:at]
+		}
+	}
+	return table
 }
 
 func (o *tableOutputs) setResult(result plan.Result) {

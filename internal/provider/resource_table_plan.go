@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
-	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
 )
 
@@ -22,28 +22,40 @@ func (r tableResource) Read(ctx context.Context, req resource.ReadRequest, resp 
 	}
 	found := findings{Pending: r.pending(table.Source.From, table.Source.To) || destroying()}
 	if !found.Pending {
-		found = r.probe(ctx, table, &model.tableOutputs)
+		found = r.probe(ctx, table)
+	}
+	if !found.Pending && found.Failure == nil && found.Plan.Held == nil {
+		model.setResult(found.Plan.Current)
 	}
 	model.Load, model.Effects = types.StringNull(), types.ListNull(effectType)
 	found.save(ctx, resp.Private, &resp.Diagnostics)
 	resp.Diagnostics.Append(resp.State.Set(ctx, model)...)
 }
 
-// probe takes a database that has moved for unchanged, since a new host or password loads nothing.
-func (r tableResource) probe(ctx context.Context, table plan.Table, outputs *tableOutputs) findings {
-	_, fromErr := r.ping(ctx, table.Source.From)
-	_, toErr := r.ping(ctx, table.Source.To)
-	if err := cmp.Or(fromErr, toErr); err != nil {
+// probe plans a table whose settings have been applied, and so holds it at any trouble that comes from a database.
+func (r tableResource) probe(ctx context.Context, table plan.Table) findings {
+	if err := cmp.Or(r.CheckSecrets(table.Source.From), r.CheckSecrets(table.Source.To)); err != nil {
 		return findingsOf(nil, err)
 	}
-	defer collectIfLong()()
-	proposal, err := r.Plan(ctx, table)
-	found := findingsOf(proposal, err)
-	if err == nil {
-		outputs.setResult(proposal.Current)
+	// A database that is down may only have moved, and a new host or password loads nothing.
+	if _, err := r.outage(ctx, table.Source); err != nil {
+		return r.hold(ctx, table, findingsOf(nil, err))
 	}
-	found.Plan.Seen.Unseen = err != nil
-	return found
+	defer collectIfLong()()
+	found := findingsOf(r.Plan(ctx, table))
+	if found.Failure == nil {
+		return found
+	}
+	found.Plan.Seen.Unseen = true
+	return r.hold(ctx, table, found)
+}
+
+// planIfUp spares each table of a database that is down its own wait for it.
+func (r tableResource) planIfUp(ctx context.Context, table plan.Table, propose func() (*plan.Plan, error)) findings {
+	if _, err := r.outage(ctx, table.Source); err != nil {
+		return findingsOf(nil, err)
+	}
+	return findingsOf(propose())
 }
 
 func (r tableResource) ModifyPlan(
@@ -59,7 +71,7 @@ func (r tableResource) ModifyPlan(
 		prior, before = model, &table
 	}
 	if req.Plan.Raw.IsNull() {
-		if prior.OnDestroy.ValueString() == dropOnDestroy {
+		if before != nil && drops(*before) {
 			r.planDrop(*before, &resp.Diagnostics)
 		}
 		return
@@ -76,17 +88,19 @@ func (r tableResource) ModifyPlan(
 			return
 		}
 	}
-	if blameOnTable.report(&resp.Diagnostics, r.claimEdit(before, table)) {
+	if table, err = r.qualify(ctx, before, table); blameOnTable.report(&resp.Diagnostics, err) {
 		return
 	}
 	found := r.decide(ctx, req, before, table, &resp.Diagnostics)
-	if f := found.Failure; f != nil {
-		blameOnTable.report(&resp.Diagnostics, &driver.Error{Attribute: f.Attribute, What: f.What, Why: f.Detail})
+	if blameOnTable.report(&resp.Diagnostics, r.refusal(ctx, before, table, found)) {
 		return
 	}
 	proposal := &found.Plan
 	warn(proposal, &resp.Diagnostics)
 	switch {
+	case proposal.Held != nil:
+		outputsOf(proposal, prior.tableOutputs).set(ctx, &resp.Plan, &resp.Diagnostics)
+		r.handOver(ctx, found, resp)
 	case proposal.Undecided:
 		planUnknown(ctx, table, unknown, resp)
 		warnAbout(table, &resp.Diagnostics,
@@ -100,6 +114,45 @@ func (r tableResource) ModifyPlan(
 		resp.Diagnostics.Append(resp.Plan.Set(ctx, model)...)
 		r.handOver(ctx, found, resp)
 	}
+}
+
+// qualify keeps what the state knows of a table's name, if the source cannot say.
+func (r tableResource) qualify(ctx context.Context, before *plan.Table, table plan.Table) (plan.Table, error) {
+	known := before != nil && before.Table == table.Table
+	if known {
+		table.SourceSchema = before.SourceSchema
+	}
+	if !isAmbiguous(table) {
+		return table, nil
+	}
+	if _, err := r.ping(ctx, table.Source.From); err != nil {
+		return table, nil
+	}
+	qualified, err := r.Qualify(ctx, table)
+	if err != nil && known {
+		return table, nil
+	}
+	return qualified, err
+}
+
+// isAmbiguous reports whether only the source can say how the table's name divides, and so what its target is called.
+func isAmbiguous(table plan.Table) bool {
+	return table.TargetTable == "" && strings.Count(table.Table, ".") > 1
+}
+
+// refusal is the error that fails the plan, if any does. A clash with another resource explains more than what the
+// databases make of it.
+func (r tableResource) refusal(ctx context.Context, before *plan.Table, table plan.Table, found findings) error {
+	if found.Plan.Held != nil {
+		return nil
+	}
+	if _, err := r.outage(ctx, table.Source); found.Failure != nil && err != nil {
+		return found.Failure.Err()
+	}
+	if err := r.claimEdit(before, table); err != nil || found.Failure == nil {
+		return err
+	}
+	return found.Failure.Err()
 }
 
 // handOver keeps a plan for the Create or the Update that may follow. Only Update is given private state.
@@ -125,24 +178,53 @@ func (r tableResource) decide(
 	diagnostics *diag.Diagnostics,
 ) findings {
 	if before == nil {
-		found := findingsOf(r.PlanNew(ctx, table))
-		if takesOver(&found.Plan) {
-			r.lookBehind(ctx, &found)
-		}
-		return found
+		return r.decideNew(ctx, table)
 	}
+	r.noteStored(*before)
 	switch found := savedFindings(ctx, req.Private, *before, diagnostics); {
+	case found.Plan.Held != nil && loadsAlike(*before, table):
+		return found.about(table)
 	case !reflect.DeepEqual(*before, table):
-		edit := findingsOf(r.PlanEdit(ctx, *before, table, found.Plan.Seen))
-		if found.Failure != nil || before.Source.From != table.Source.From {
-			r.lookBehind(ctx, &edit)
-		}
-		return edit
+		return r.decideEdit(ctx, *before, table, found)
 	case found.Pending:
-		return findingsOf(r.Plan(ctx, table))
+		return r.probe(ctx, table)
 	default:
 		return found
 	}
+}
+
+func (r tableResource) decideNew(ctx context.Context, table plan.Table) findings {
+	// Another state may be making the tables of a new source at this moment.
+	planNew := r.PlanTakeover
+	if drops(table) || r.isDroppedFirst(table) || r.plannedSource(table.Source).isNew {
+		planNew = r.PlanNew
+	}
+	found := r.planIfUp(ctx, table, func() (*plan.Plan, error) { return planNew(ctx, table) })
+	if found.Failure != nil && r.isNobodysMistake(ctx, table) {
+		found = r.hold(ctx, table, found)
+		found.Plan.First = true
+	}
+	if takesOver(&found.Plan) {
+		r.lookBehind(ctx, &found)
+	}
+	return found
+}
+
+// decideEdit takes what the refresh found under the old settings. A table stays held through an edit to its source or
+// its connections that leaves the trouble as it is, so that one table cannot block such an edit for all the others.
+func (r tableResource) decideEdit(ctx context.Context, before, table plan.Table, refreshed findings) findings {
+	edit := r.planIfUp(ctx, table, func() (*plan.Plan, error) {
+		return r.PlanEdit(ctx, before, table, refreshed.Plan.Seen)
+	})
+	held, own := refreshed.Plan.Held, table
+	own.Source, own.SourceSchema = before.Source, before.SourceSchema
+	if held != nil && edit.Failure != nil && edit.Failure.What == held.What && loadsAlike(before, own) {
+		return refreshed.about(table)
+	}
+	if held != nil || refreshed.Failure != nil || before.Source.From != table.Source.From {
+		r.lookBehind(ctx, &edit)
+	}
+	return edit
 }
 
 // lookBehind warns of a source that is behind the position, where no refresh has seen this source. That is how a

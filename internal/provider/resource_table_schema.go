@@ -3,20 +3,12 @@ package provider
 import (
 	"context"
 
-	"github.com/hashicorp/terraform-plugin-framework-validators/stringvalidator"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema"
-	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 )
 
-const dropOnDestroy = "drop"
-
 func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
-	onDestroy := optionalText("`keep` (the default) leaves the target table when the resource goes, " +
-		"and `drop` drops it. The last applied value counts.")
-	onDestroy.Validators = []validator.String{stringvalidator.OneOf("keep", dropOnDestroy)}
-
 	resp.Schema = schema.Schema{
 		MarkdownDescription: "Loads one table, view, query or set of files into one target table, " +
 			"and keeps it up to date. Columns are always named as the source names them.",
@@ -66,7 +58,8 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 			"batch_size": optionalText("Commit one window of this span at a time, in the cursor's unit."),
 			"null_cursor": optionalText("What becomes of rows whose cursor is NULL: " +
 				"`include` (the default) reads them in every load, `ignore` skips them, and `fail` stops the load."),
-			"changes": changesAttribute(),
+			"changes": changesAttribute("Load inserts, updates and deletes, merged by `unique_key`.",
+				"The change table, as `schema.table`."),
 			"on_schema_change": optionalText("What follows when the source's columns change: " +
 				"`evolve` (the default) alters the table, `ignore` keeps its shape, and `fail` stops the plan."),
 			"checks": optionalObject("Tested on the whole table before each commit. A failure commits nothing.",
@@ -89,14 +82,15 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 				"longer has: `mark` (the default) sets `_deleted_at`, `delete` deletes it, and `ignore` keeps it. " +
 				"A table with `changes` follows `changes.on_delete` instead."),
 			"target_table": optionalText("The table's name inside the source's `schema`. " +
-				"Defaults to `<source name>__<table>`. Changing it renames the table."),
+				"Defaults to the source's `table_names`. Changing it renames the table."),
 			"description": optionalText("The target table's comment."),
 			"metadata_columns": optionalSwitch("Add `_load_id` and `_loaded_at` to each row, and where they are " +
 				"needed `_deleted_at`, which marks a row that the source has lost, and `_dataload_hash`, " +
 				"a bigint with the source's hash of the row. Defaults to `true`."),
 			"adopt_existing": optionalSwitch("Load into a table that this provider did not create, by column name, " +
 				"keeping its definition. A table that is missing is created as usual."),
-			"on_destroy": onDestroy,
+			"on_destroy": optionalText("`keep` (the default) leaves the target table when the resource goes or is " +
+				"replaced, and `drop` drops it. The last applied value counts."),
 
 			"load_when": optionalText("`changed` (the default) plans a load when rows differ from the source's " +
 				"or a comparison is due, `always` in every plan, and `triggered` only on creation and on edits. " +
@@ -117,7 +111,7 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 
 			"id": computedText("The target table's name."),
 			"load": computedText(
-				"What the apply will do and why. A plan shows it only when there is something to do."),
+				"What the apply will do and why, or why the table is held. A plan that has neither leaves it out."),
 			"effects": effectsAttribute(),
 			"target_columns": schema.ListAttribute{
 				MarkdownDescription: "Each column with its type in the source and in the target. " +

@@ -4,8 +4,10 @@ import (
 	"context"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
+	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dataload/engine/plan"
@@ -15,15 +17,23 @@ import (
 // during apply.
 func planUnknown(ctx context.Context, table plan.Table, unknown unknowns, resp *resource.ModifyPlanResponse) {
 	id := types.StringValue(table.Target().String())
-	if unknown.include("source", "table", "target_table") {
+	if unknown.include("source", "table", "target_table") || isAmbiguous(table) {
 		id = types.StringUnknown()
 	}
+	tableOutputs{
+		ID: id, Load: types.StringUnknown(), TargetColumns: types.ListUnknown(types.StringType),
+		Effects: types.ListUnknown(effectType), CursorMax: types.StringUnknown(), RowsLoaded: types.Int64Unknown(),
+		LoadID: types.StringUnknown(),
+	}.set(ctx, &resp.Plan, &resp.Diagnostics)
+}
+
+// set leaves the other attributes as they are, since some may be unknown.
+func (o tableOutputs) set(ctx context.Context, planned *tfsdk.Plan, diagnostics *diag.Diagnostics) {
 	for name, value := range map[string]attr.Value{
-		"id": id, "load": types.StringUnknown(), "target_columns": types.ListUnknown(types.StringType),
-		"effects":    types.ListUnknown(effectType),
-		"cursor_max": types.StringUnknown(), "rows_loaded": types.Int64Unknown(), "load_id": types.StringUnknown(),
+		"id": o.ID, "load": o.Load, "target_columns": o.TargetColumns, "effects": o.Effects,
+		"cursor_max": o.CursorMax, "rows_loaded": o.RowsLoaded, "load_id": o.LoadID,
 	} {
-		resp.Diagnostics.Append(resp.Plan.SetAttribute(ctx, path.Root(name), value)...)
+		diagnostics.Append(planned.SetAttribute(ctx, path.Root(name), value)...)
 	}
 }
 

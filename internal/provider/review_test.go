@@ -108,6 +108,7 @@ func TestRepositoryExample(t *testing.T) {
 	r.wantRows("select count(*) from information_schema.schemata where schema_name = 'raw'", "0")
 	r.wantText(r.apply(), "6 added", "!Warning")
 	r.wantRows("select count(*) from raw.shop__orders", "10000")
+	r.wantIdle()
 
 	r.wantText(r.run("plan", "-out=saved.plan", "-var=max_age=1ms"), "No load of orders has succeeded in the last 1ms")
 	r.wantText(r.review(), "No table changes. Up to date: 3 tables.", "`check.orders_are_fresh` fails")

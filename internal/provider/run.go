@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -23,6 +24,10 @@ type run struct {
 	firstPlans map[string]*plan.Plan
 	planned    map[string]use
 	created    map[string]bool
+	// dropping has the tables whose stored resource drops them when it goes.
+	dropping map[storedTable]bool
+	// sources is by handle.
+	sources map[string]plannedSource
 }
 
 // pending reports whether a connection needs a secret that is not known until apply.
@@ -37,6 +42,13 @@ func (r *run) pending(connections ...plan.Connection) bool {
 		}
 	}
 	return false
+}
+
+// outage says which of a source's databases are down, and returns the first one's error.
+func (r *run) outage(ctx context.Context, source plan.Source) (engine.Outage, error) {
+	_, fromErr := r.ping(ctx, source.From)
+	_, toErr := r.ping(ctx, source.To)
+	return engine.Outage{Source: fromErr != nil, Target: toErr != nil}, cmp.Or(fromErr, toErr)
 }
 
 // ping asks each database once, so that a host that is gone costs one timeout and not one for

@@ -142,7 +142,10 @@ func TestNoSecretIsKeptOrShown(t *testing.T) {
 		"AAAA"+secrets["azure_key"][4:]
 	for failures, wrong := range map[int]secretSet{len(logins) + 2: wrongPasswords, 4*3 + 1: wrongPassphrases} {
 		r.giveSecrets(wrong)
-		failure, _ := r.Workspace.Run("plan")
+		// Connections that have been applied only hold their tables, and with no state they fail.
+		held, _ := r.Workspace.Run("apply", "-auto-approve", "-json")
+		output += held
+		failure, _ := r.Workspace.Run("plan", "-state=none.tfstate")
 		if output += failure; strings.Count(failure, "with dataload_connection.") != failures {
 			t.Fatalf("want %d connections to fail:\n%s", failures, failure)
 		}
@@ -156,4 +159,13 @@ func TestNoSecretIsKeptOrShown(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAPasswordInAURLMayHaveABareAt(t *testing.T) {
+	r := newRig(t)
+	user := "bare_" + r.source.Name
+	r.sql("create user " + user + " password 'first@second'")
+	r.Env = append(r.Env, "SHOP_URL="+strings.Replace(r.source.URL(), "loader@", user+":first@second@", 1))
+	r.connect(`url_from = "env:SHOP_URL"`, `url = "duckdb://warehouse.duckdb"`)
+	r.wantText(r.apply(), "2 added", "!second")
 }

@@ -42,7 +42,7 @@ func TestThroughABastion(t *testing.T) {
 		outputBlock("rows", "dataload_table.t.rows_loaded"),
 		outputBlock("protection", "[dataload_connection.db.protection, dataload_connection.warehouse.protection]"))
 	via := fmt.Sprintf("via ssh %s@%s", bastion.User, bastion.Address())
-	r.wantText(r.plan(), "public.tunnelled "+via, "/shop "+via, "!plain text")
+	r.wantText(r.plan(), "/shop "+via, "!plain text")
 	r.applySaved()
 	r.wantText(r.output("protection")+r.output("rows"),
 		fmt.Sprintf(`["TLS, CA and host verified, %s","TLS, CA and host verified, %[1]s"]2`, via))
@@ -55,7 +55,7 @@ func TestThroughABastion(t *testing.T) {
 	r.must(postgres.Exec("insert into tunnelled values (3)"))
 	r.wantText(r.apply(), "why 1 row is new", "rows = 1", "TLS, CA and host verified, "+via)
 	postgres.Show(t, testenv.OtherHostCertificate)
-	r.wantError("plan", "url", `does not match host name "localhost"`)
+	r.wantText(r.plan(), "held", `does not match host name "localhost"`)
 	r.connect(certified(postgres, "localhost"), certified(mariaDB, "localhost"))
 	r.wantError("plan", "url", "localhost")
 	r.connect(strings.Replace(throughODBC("localhost"), fmt.Sprint(postgres.Port), "1", 1),

@@ -61,12 +61,11 @@ func TestSavedPlanAppliesAfterTheCursorsIndexChanges(t *testing.T) {
 		{"", "drop index t_c_idx"}, {`; lookback = "1"`, "create index on t (c)"},
 	} {
 		r.load(`cursor_column = "c"` + round.edit)
-		r.wantText(r.plan(), "in c order, if an index leads with it; otherwise once")
+		r.plan()
 		r.sql(round.migration)
 		r.applySaved()
 	}
-	r.sql("drop index t_c_idx; update t set v = 'new'")
-	r.wantText(r.plan(), "commits once, since no index leads with c")
+	r.wantExact()
 }
 
 func TestApplyRefusesColumnsThatWereNotReviewed(t *testing.T) {

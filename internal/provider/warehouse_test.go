@@ -16,12 +16,13 @@ func TestTheGuideFromOracleToSQream(t *testing.T) {
 		insert into "LEDGER" select i, 'ab', '2026-03-01 08:00:00.000001' from generate_series(1, 1000) i;
 		create table "INVOICES" ("ID" int primary key, "TOTAL" numeric(9,2), "CHANGED_ON" date);
 		insert into "INVOICES" values (1, 1.5, '2026-03-01');
+		create table "SALES" ("ID" int);
 		create table "ORDERS" ("ID" int primary key); insert into "ORDERS" values (1), (2);
 		create table "ORDERS_CHANGES" ("CHANGE_ID" int, "OPERATION" char(1), "ID" int)`)
 	r.sql(`alter database ` + r.source.Name + ` set search_path = "FIN", public`)
 	sqream := r.loadInto("sqream")
 	r.copyIn("examples/guides/oracle_to_sqream.tf")
-	r.must(r.Write("local_override.tf", block("table", "sales", "count = 0")+
+	r.must(r.Write("local_override.tf", block("table", "sales", "partitions = null")+
 		block("source", "erp", `type_overrides = { "timestamp without time zone" = "text" }`)+
 		block("connection", "sqream", sqream)+
 		block("connection", "erp",

@@ -34,6 +34,7 @@ func TestAWeekOfRealUse(t *testing.T) {
 	w.run("init", "-plugin-dir="+dir)
 	for i, day := range []func(){
 		w.firstLoad, w.migrate, w.rotateAndMove, w.renameResources, w.loseTheState, w.restore, w.upgradeProvider,
+		w.otherTeams,
 	} {
 		w.Logf("day %d", i+1)
 		day()
@@ -68,6 +69,11 @@ func (w *week) refused(errors int, subcommand string, arguments ...string) strin
 	return diagnostics
 }
 
+func (w *week) unchecked(subcommand string) string {
+	output, _ := w.Workspace.Run(subcommand)
+	return output
+}
+
 func (w *week) wantLoads(want string) {
 	w.Helper()
 	w.wantRows("select count(*) from raw._dataload_loads where status = 'succeeded'", want)
@@ -83,15 +89,13 @@ func (w *week) wantWrittenSince(loads int, want ...string) {
 }
 
 func (w *week) firstLoad() {
-	w.wantText(w.refused(10, "plan"),
-		"Two resources would load raw.shop__customers", "default name leaves out its schema",
-		"give each schema a source of its own",
+	w.wantText(w.refused(6, "plan"),
+		"Two resources would load raw.shop__customers", "leave out their schemas", "Set table_names =",
 		"The target ignores letter case in names", "lookup(",
 		`The column name "ID" of public.imports is the same to DuckDB as "id"`,
 		`The column name "_loaded_at" of public.imports is taken by a column that the load adds`,
-		"is longer than the 63 bytes that Postgres keeps",
-		"public.placeholder has no columns", "A materialized view has never been filled",
-		"add it to the source's exclude")
+		"is longer than the 63 bytes that Postgres keeps")
+	w.wantText(w.unchecked("plan"), "public.placeholder has no columns", "3 more similar warnings")
 	w.edit("left_out       = []", `left_out = ["public.placeholder", "scratch.*"]`,
 		"target_table   = {}", `target_table = {
 			"public.Roles" = "old_roles", "billing.customers" = "payers"
@@ -117,8 +121,8 @@ func (w *week) firstLoad() {
 func (w *week) migrate() {
 	const orders = "-target=module.duckdb.dataload_table.orders"
 	w.sql(w.read("migration.sql"))
-	w.wantText(w.refused(1, "plan", orders),
-		`Column "weight" of raw.shop__orders cannot change from VARCHAR to INTEGER`,
+	w.wantText(w.run("plan", orders),
+		`held Column "weight" of raw.shop__orders cannot change from VARCHAR to INTEGER`,
 		`column_types = { "weight" = "text" }`)
 	w.edit("# orders", "column_types = { weight = \"text\" }\n# orders")
 	w.wantText(w.run("plan", orders), "columns add remark VARCHAR", "!NULL in older rows",
@@ -127,7 +131,11 @@ func (w *week) migrate() {
 			"set rename_columns")
 	w.edit("# orders", "rename_columns = { remark = \"note\" }\n# orders")
 
-	w.wantText(w.plan(), "Plan: 4 to add, 12 to change, 4 to destroy", `!["public.bookings"] will`,
+	w.wantText(w.run("plan"), "Plan: 4 to add, 16 to change, 0 to destroy",
+		`held The source has no table or view "public.wishlists"`, "add the name to the source's exclude")
+	w.edit(`"scratch.*"`, `"scratch.*", "public.wishlists", "public.coupons"`)
+
+	w.wantText(w.plan(), "Plan: 4 to add, 14 to change, 4 to destroy", `!["public.bookings"] will`,
 		"columns widen id from INTEGER to BIGINT", "columns widen coupon from varchar(8) to varchar(20)",
 		"columns load into note, which is there already",
 		"columns change weight from real to text", "columns drop title, which is gone from the source",
@@ -143,11 +151,11 @@ func (w *week) migrate() {
 
 func (w *week) rotateAndMove() {
 	w.sql("alter user reader password 'second'")
-	w.wantText(w.refused(1, "plan"), "refused the password", `password_from = "file:shop.password"`, "!first")
+	w.wantText(w.run("plan"), "refused the password", "Its tables are held", "120 to change", "!first")
 	w.must(w.Write("shop.password", "second\n"))
 
 	w.server.Halt()
-	w.wantText(w.refused(1, "plan"), "Cannot reach Postgres", "Check the host and the port")
+	w.wantText(w.run("plan"), "held Cannot reach Postgres", "Check the host and the port")
 	var err error
 	w.server.Port, err = testenv.FreePort()
 	w.must(err)
@@ -155,8 +163,10 @@ func (w *week) rotateAndMove() {
 	w.source.Port = w.server.Port
 	w.pointAtSource()
 	w.wantText(w.plan(), "Plan: 0 to add, 123 to change, 0 to destroy", "!+ load ", "!Warning")
-	w.wantText(w.review(), "No table changes.", "nothing is loaded: 120 tables.",
-		"`dataload_connection.shop`: update `url`", "!### Tables")
+	w.wantText(w.review(), "**A connection points elsewhere.** No table changes.",
+		"**Points elsewhere** `dataload_connection.shop`: from `postgres://reader@127.0.0.1:",
+		fmt.Sprintf("to `postgres://reader@127.0.0.1:%d/", w.server.Port), "nothing is loaded: 120 tables.",
+		"`dataload_connection.shop`: update `url`", "!| Resource |")
 	w.applySaved()
 	w.wantLoads("68")
 }
@@ -165,7 +175,7 @@ func (w *week) renameResources() {
 	w.edit(`resource "dataload_table" "orders"`,
 		"moved {\nfrom = dataload_table.orders\nto = dataload_table.sales\n}\n"+`resource "dataload_table" "sales"`,
 		`"dataload_table" "events"`, `"dataload_table" "clicks"`)
-	w.wantText(w.plan(), "Plan: 2 to add, 0 to change, 2 to destroy", "raw.shop__events is there already. It is kept")
+	w.wantText(w.plan(), "Plan: 2 to add, 0 to change, 2 to destroy", "target keep table raw.shop__events")
 	w.wantText(w.review(), "Changes to 4 tables: move 2, take over 2.", "!first load", "!Drops or rebuilds",
 		"moved from `module.duckdb.dataload_table.events`; the table stays",
 		"moved from `module.postgres.dataload_table.orders`; nothing is loaded")
@@ -190,19 +200,20 @@ func (w *week) restore() {
 	w.must(w.server.Database("postgres").Exec("drop database " + w.source.Name))
 	w.must(w.server.Database("postgres").Exec("create database " + w.source.Name))
 	w.client("pg_restore", "--single-transaction", "monday.dump")
-	w.wantText(w.refused(1, "plan", sales), `Column "id" of raw.shop__orders cannot change from bigint to integer`,
+	w.wantText(w.run("plan", sales), `held Column "id" of raw.shop__orders cannot change from bigint to integer`,
 		"!exclude_columns",
 		`Nor can "total" from numeric(12,2) to numeric(8,2), nor "coupon"`,
 		`column_types = { "id" = "bigint", "total" = "decimal(12,2)", "coupon" = "text" }`)
 
 	w.edit(`weight = "text"`, `id = "bigint", total = "decimal(12,2)", coupon = "text"`,
-		`rename_columns = { remark = "note" }`, "")
+		`rename_columns = { remark = "note" }`, "",
+		`"public.wishlists", "public.coupons"`, `"crm.surveys", "public.vouchers"`)
 	w.wantText(w.run("plan", "-out=saved.plan", sales, clicks),
 		"effect the edit reaches the older rows too", "why 1 row is gone", "effect sets _deleted_at in 1 row",
 		"!below the position")
 	w.wantText(w.review(), "1 gone (marked)", "!Deletes rows")
 
-	w.wantText(w.apply(), "4 added, 112 changed, 4 destroyed", "!rebuild table", "why no row needs mending")
+	w.wantText(w.apply(), "4 added, 114 changed, 4 destroyed", "!rebuild table", "why no row needs mending")
 	w.wantRows("select id, (select count(_deleted_at) from raw.shop__events) from raw.shop__orders "+
 		"where _deleted_at is not null", "5000000000|1")
 }
@@ -219,6 +230,40 @@ func (w *week) upgradeProvider() {
 	w.wantText(w.apply(), "0 added, 2 changed, 0 destroyed", "reads at >= 2026-03-02 16:00:00+00", "!Warning")
 	w.wantRows("select source_table, rows_read from raw._dataload_loads where provider_version = '0.2.0'",
 		"public.events|3")
+}
+
+// otherTeams break things without touching the repository.
+func (w *week) otherTeams() {
+	w.sql(`revoke pg_read_all_data from reader; grant usage on schema billing, crm, "Legacy App" to reader;
+		grant select on all tables in schema public, billing, crm, "Legacy App" to reader;
+		create table salaries (id int); revoke select on billing.refunds from reader;
+		create materialized view forecast as select 1 id with no data; grant select on forecast to reader;
+		alter table reviews alter name type varchar(40); delete from carts`)
+	w.must(w.postgres.Exec("create view public.praise as select name from raw.shop__reviews"))
+	w.wantText(w.plan(), "0 to add, 6 to change, 0 to destroy", "A table cannot be read, and is skipped",
+		"the source has widened name, which stays varchar(20) here since the view public.praise uses it")
+	w.wantText(w.review(), "**The apply will fail for 2 held tables.**", "the table goes from 40 rows to 0",
+		"skips `public.salaries`", "skips `public.forecast`", "### Due anyway", "!### Caused by this change")
+	w.wantText(w.refused(2, "apply", "saved.plan"), "may not read billing.refunds")
+	w.wantRows("select count(*) from raw.shop__carts", "0")
+	w.wantRows("select status from raw._dataload_loads where source_table = 'billing.refunds' "+
+		"order by started_at desc limit 1", "failed")
+	w.sql("grant pg_read_all_data to reader; drop table salaries; drop materialized view forecast")
+
+	// One of two sources is down.
+	w.must(w.postgres.Exec("create table public.budget as select 1 id"))
+	budget := block("table", "budget", `source = dataload_source.own.handle; table = "public.budget"`)
+	w.must(w.Write("second.tf", budget+
+		block("source", "own", `name = "own"; schema = "own"; from = dataload_connection.postgres.handle; `+
+			"to = dataload_connection.duckdb.handle")))
+	w.server.Halt()
+	w.wantText(w.plan(), "2 to add, 120 to change, 0 to destroy")
+	w.wantText(w.review(), "The apply will fail for 120 held tables", "and 117 more: `Cannot reach Postgres",
+		"### Caused by this change")
+	w.refused(120, "apply", "saved.plan")
+	w.wantRows("select id from own.own__budget", "1")
+	w.must(w.server.Resume())
+	w.wantText(w.apply(), "!held ")
 }
 
 // client runs one of Postgres's programs on the source.

@@ -8,7 +8,7 @@ import (
 
 // computed are the attributes that follow from the others.
 var computed = []string{
-	"handle", "server", "protection", "tables", "id", "load", "effects", "target_columns", "cursor_max",
+	"handle", "server", "protection", "tables", "skipped", "id", "load", "effects", "target_columns", "cursor_max",
 	"rows_loaded", "load_id",
 }
 
@@ -40,7 +40,7 @@ func joinTakeovers(changes []resourceChange) []resourceChange {
 	}
 	leaving := map[[3]string]resourceChange{}
 	for _, r := range changes {
-		if key, ok := identity(r, "delete", r.Change.Before); ok && r.Change.Before.text("on_destroy") != "drop" {
+		if key, ok := identity(r, "delete", r.Change.Before); ok && !dropsOnDestroy(r.Change.Before) {
 			leaving[key] = r
 		}
 	}

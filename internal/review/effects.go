@@ -10,8 +10,12 @@ import (
 	"terraform-provider-dataload/engine/plan/text"
 )
 
-// Warning is the kind of an Effect that only carries a warning.
-const Warning plan.EffectKind = "warning"
+// The kinds of an Effect that only carries a warning. A review leads with the last two.
+const (
+	Warning        plan.EffectKind = "warning"
+	LosesManyRows  plan.EffectKind = "loses_many_rows"
+	LastLoadFailed plan.EffectKind = "last_load_failed"
+)
 
 // Effect is an item of a table's effects attribute, which is all that a review knows of what a load will do.
 type Effect struct {
@@ -45,14 +49,34 @@ func EffectsOf(proposal *plan.Plan) (list []Effect) {
 		if slices.Contains(strategies, effect.Kind) || effect.Kind == plan.UpdateBookkeeping {
 			item.Reason, item.Detail = strings.Join(reasons, "; "), strings.Join(details, "; ")
 		}
+		if effect.Kind == plan.HoldTable {
+			item.Detail = heldDetail(proposal.Held)
+		}
 		list = append(list, item)
 	}
 	for _, warning := range proposal.Warnings {
 		if warning.Reviewed {
-			list = append(list, Effect{Kind: Warning, Detail: text.Warning(proposal.Table, warning)})
+			list = append(list, warningEffect(proposal.Table, warning))
 		}
 	}
+	if held := proposal.Held; held != nil && held.Slot != nil {
+		list = append(list, Effect{Kind: Warning, Detail: text.SlotCost(*held.Slot)})
+	}
 	return list
+}
+
+// heldDetail leaves out the part of an error that may repeat values of rows.
+func heldDetail(held *plan.Held) string { return strings.TrimSpace(held.What + ". " + held.Fix) }
+
+func warningEffect(table plan.Table, warning plan.Warning) Effect {
+	words := text.Warning(table, warning)
+	switch warning.Kind {
+	case plan.LosesManyRows:
+		return Effect{Kind: LosesManyRows, Rows: new(warning.Was - warning.Count), Reason: words}
+	case plan.LastLoadFailed:
+		return Effect{Kind: LastLoadFailed, Detail: warning.Detail}
+	}
+	return Effect{Kind: Warning, Detail: words}
 }
 
 type effects []Effect

@@ -22,7 +22,9 @@ type savedPlan struct {
 	Errored         bool             `json:"errored"`
 	Complete        *bool            `json:"complete"`
 	ResourceChanges []resourceChange `json:"resource_changes"`
-	PriorState      struct {
+	// ResourceDrift is what the refresh has changed.
+	ResourceDrift []resourceChange `json:"resource_drift"`
+	PriorState    struct {
 		Values struct {
 			Root module `json:"root_module"`
 		}
@@ -80,7 +82,9 @@ func (r resourceChange) moved() bool {
 type attributes map[string]json.RawMessage
 
 // attribute is zero for a value that is null, unknown or absent.
-func attribute[T string | bool | int64 | []string | effects](from attributes, name string) (value T) {
+func attribute[T string | bool | int64 | []string | map[string]string | effects](
+	from attributes, name string,
+) (value T) {
 	_ = json.Unmarshal(from[name], &value)
 	return value
 }

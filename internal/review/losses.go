@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -26,7 +27,8 @@ func (t table) losses() (losses []loss) {
 	}
 	if detail := t.rebuild(); detail != "" {
 		add("Rebuilds", detail)
-	} else if t.before != nil && t.after != nil && !t.drops() && (t.undecided() || t.does("create")) {
+	} else if t.before != nil && t.after != nil && !t.drops() &&
+		(t.undecided() || t.does("create") && !t.effects.has(plan.TakeOverTable)) {
 		// No effect compares this table with what it was, so the settings must.
 		if t.mayChange("rebuild_trigger") &&
 			(t.after.text("rebuild_trigger") != "" || t.Change.Unknown.has("rebuild_trigger")) {
@@ -48,6 +50,9 @@ var adoptionLosses = map[plan.EffectKind]markdown{
 
 func (t table) rowLosses() (losses []loss) {
 	add := func(kind, detail markdown) { losses = append(losses, loss{kind, detail}) }
+	if shrinking := t.effects.first(LosesManyRows); shrinking.Kind != "" {
+		add("Loses many rows", prose(shrinking.Reason))
+	}
 	deletion := t.effects.first(plan.DeleteMissingRows)
 	switch removal := t.effects.first(slices.Collect(maps.Keys(adoptionLosses))...); {
 	case t.effects.has(plan.AdoptTable) && removal.Kind != "":
@@ -100,10 +105,14 @@ func (t table) rebuild() markdown {
 		return ""
 	}
 	rows, which := "its "+rebuild.countedRows(), markdown("that the source no longer has")
+	if rebuild.Rows == nil {
+		rows = "all its rows"
+	}
 	if attribute[bool](t.after, "adopt_existing") {
 		which = "that no load put there"
 	}
-	return sprintf("%s loses %s, including any %s", t.name(t.before.text("id")), rows, which)
+	return sprintf("%s loses %s, including any %s", t.name(cmp.Or(t.before.text("id"), t.after.text("id"))), rows,
+		which)
 }
 
 func (t table) mayAdopt() bool {

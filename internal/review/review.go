@@ -17,7 +17,7 @@ const Marker = "<!-- dataload-review -->"
 const (
 	// mostOpenRows is how many tables are listed before the rest are collapsed.
 	mostOpenRows = 25
-	// mostNamed is how many tables a change of source names.
+	// mostNamed is how many tables one item names.
 	mostNamed   = 10
 	tableHeader = "| Resource | Table | Action | Strategy | Reason | Rows |\n|---|---|---|---|---|--:|\n"
 )
@@ -33,7 +33,8 @@ func Write(out io.Writer, planJSON io.Reader) error {
 		return err
 	}
 	r := newReview(saved)
-	sections := slices.Concat([]section{r.sourceChanges(), r.losses(), r.warnings()}, r.rows(), []section{
+	leading := []section{r.elsewhere(), r.losses(), r.troubles(), r.slots(), r.warnings()}
+	sections := slices.Concat(leading, r.rows(), []section{
 		r.perTable("### Column changes\n\n", "column change list", table.columnChanges),
 		{opening: "### Connections and sources\n\n", noun: "connection or source change", items: r.ends},
 		r.perTable("", "new-table column list", table.newColumns).collapsed("Columns of new tables"),
@@ -45,8 +46,9 @@ func Write(out io.Writer, planJSON io.Reader) error {
 type review struct {
 	saved  *savedPlan
 	tables []table
-	// ends has a line for each connection and source that changes.
-	ends []markdown
+	// ends has a line for each connection and source that changes, moves one for each that points elsewhere now, and
+	// skipped one for each name that a source cannot read.
+	ends, moves, skipped []markdown
 	// followers are the tables that only take note of those changes.
 	idleTables, followers, others int
 	stateHasTables                bool
@@ -58,7 +60,11 @@ func newReview(saved *savedPlan) review {
 	r.stateHasTables = slices.ContainsFunc(all, func(resource resourceChange) bool {
 		return resource.Type == tableType && resource.Change.Before != nil
 	})
+	appeared := appearedTables(saved)
 	for _, resource := range joinTakeovers(saved.ResourceChanges) {
+		if resource.Type == sourceType && resource.Mode != "data" {
+			r.skipped = append(r.skipped, skippedLines(resource, handles.of(resource))...)
+		}
 		switch {
 		case resource.Mode == "data":
 		case resource.does("no-op") && !resource.moved():
@@ -66,34 +72,21 @@ func newReview(saved *savedPlan) review {
 				r.idleTables++
 			}
 		case resource.Type == tableType:
-			if t := newTable(resource, handles.of(resource)); t.onlyFollowsSource() {
+			t := newTable(resource, handles.of(resource))
+			t.appeared = t.before == nil && appeared[[2]string{t.after.text("source"), t.after.text("table")}]
+			if t.onlyFollowsSource() {
 				r.followers++
 			} else {
 				r.tables = append(r.tables, t)
 			}
 		case resource.Type == sourceType, resource.Type == connectionType:
 			r.ends = append(r.ends, endLine(resource))
+			r.moves = append(r.moves, moveLines(resource, all, handles.of(resource))...)
 		default:
 			r.others++
 		}
 	}
 	return r
-}
-
-func endLine(resource resourceChange) markdown {
-	var actions []markdown
-	for _, action := range resource.Change.Actions {
-		if action != "no-op" {
-			actions = append(actions, prose(action))
-		}
-	}
-	if len(resource.edits()) > 0 {
-		actions = []markdown{"update " + resource.editList()}
-	}
-	if resource.moved() {
-		actions = append(actions, "moved from "+code(resource.PreviousAddress))
-	}
-	return sprintf("- %s: %s", code(resource.Address), list(actions, ", ", 3))
 }
 
 func (r review) head() markdown {
@@ -114,8 +107,13 @@ func (r review) head() markdown {
 	if losing > 0 {
 		summary = "**Data is dropped or rebuilt in " + counted(losing, "table") + ".** " + summary
 	}
-	if repointed := len(r.repointed()); repointed > 0 {
+	if held := len(r.having(plan.HoldTable)); held > 0 {
+		summary = "**The apply will fail for " + counted(held, "held table") + ".** " + summary
+	}
+	if repointed := len(r.having(plan.ChangeSource)); repointed > 0 {
 		summary = "**The source is another database for " + counted(repointed, "table") + ".** " + summary
+	} else if len(r.moves) > 0 {
+		summary = "**A connection points elsewhere.** " + summary
 	}
 	if r.followers > 0 {
 		summary += " Only the source's or a connection's settings change, and nothing is loaded: " +
@@ -130,79 +128,34 @@ func (r review) head() markdown {
 	return Marker + "\n## Data load plan\n\n" + summary + "\n\n"
 }
 
-// repointed are the addresses of the tables whose source is now another database.
-func (r review) repointed() (addresses []markdown) {
-	for _, t := range r.tables {
-		if t.effects.has(plan.ChangeSource) {
-			addresses = append(addresses, code(t.Address))
-		}
-	}
-	return addresses
-}
-
-// sourceChanges has one item, so that a source with many tables leaves room for the destructive changes.
-func (r review) sourceChanges() section {
-	s := section{opening: "### Loads from another database\n\n", noun: "change of source"}
-	if addresses := r.repointed(); len(addresses) > 0 {
-		s.items = []markdown{sprintf("- **Changes source** %s: the rows so far came from another database. "+
-			"Any that this one lacks count as gone, and any that differ as changed.", list(addresses, ", ", mostNamed))}
-	}
-	return s
-}
-
-func (r review) losses() section {
-	full := section{opening: "### Drops or rebuilds data\n\n", noun: "**destructive** change"}
-	brief := full
-	for _, t := range r.tables {
-		for _, loss := range t.losses() {
-			line := sprintf("- **%s** %s", loss.kind, code(t.Address))
-			full.items, brief.items = append(full.items, line+": "+loss.detail), append(brief.items, line)
-		}
-	}
-	if full.size() < commentLimit-2*noticeRoom {
-		return full
-	}
-	brief.opening += "There are too many to give their details.\n\n"
-	return brief
-}
-
-// warnings says once what many tables share, as they do a connection's.
-func (r review) warnings() section {
-	s := section{opening: "### Warnings\n\n", noun: "warning"}
-	if complete := r.saved.Complete; complete != nil && !*complete {
-		s.items = append(s.items, "- The plan leaves some resources out, as with `-target`.")
-	}
-	for _, check := range r.saved.Checks {
-		if check.Address.Kind == "check" && (check.Status == "fail" || check.Status == "error") {
-			s.items = append(s.items, "- "+code(check.Address.Display)+" fails.")
-		}
-	}
-	var texts []markdown
-	addresses := map[markdown][]markdown{}
-	for _, t := range r.tables {
-		for _, text := range t.warnings() {
-			if addresses[text] == nil {
-				texts = append(texts, text)
-			}
-			addresses[text] = append(addresses[text], code(t.Address))
-		}
-	}
-	for _, text := range texts {
-		s.items = append(s.items, sprintf("- %s: %s", list(addresses[text], ", ", 3), text))
-	}
-	return s
-}
-
-// rows lists the tables that most need a look first, and collapses the tail of a long list.
+// rows sets the tables that this change affects apart from those that were due anyway.
 func (r review) rows() []section {
+	var caused, due []table
+	for _, t := range r.tables {
+		if t.dueAnyway() {
+			due = append(due, t)
+		} else {
+			caused = append(caused, t)
+		}
+	}
+	sections := slices.Concat(tableRows("### Caused by this change\n\n", caused),
+		tableRows("### Due anyway\n\nAn apply would do this with or without the change.\n\n", due))
+	if !r.stateHasTables {
+		sections[0].closing += "\nThe state has no tables. If it was lost, each one that is in the target already is " +
+			"kept, and only brought up to date.\n"
+	}
+	return sections
+}
+
+// tableRows lists the tables that most need a look first, and collapses the tail of a long list.
+func tableRows(heading markdown, tables []table) []section {
 	rank := func(t table) int {
 		return slices.Index([]bool{
 			len(t.losses()) > 0, t.effects.has(plan.ChangeSource), !t.routine() && t.before != nil, !t.routine(), true,
 		}, true)
 	}
-	tables := slices.Clone(r.tables)
 	slices.SortStableFunc(tables, func(a, b table) int { return cmp.Compare(rank(a), rank(b)) })
-	first := section{opening: "### Tables\n\n" + tableHeader, noun: "table row"}
+	first := section{opening: heading + tableHeader, noun: "table row"}
 	rest := section{opening: tableHeader, noun: "collapsed table row"}
 	for i, t := range tables {
 		if i < mostOpenRows {
@@ -213,10 +166,6 @@ func (r review) rows() []section {
 		if t.effects.has(plan.ReplaceRows) && t.secrecy != hideNames {
 			first.closing = "\n`replace` is a routine load that makes the table equal to its source.\n"
 		}
-	}
-	if !r.stateHasTables {
-		first.closing += "\nThe state has no tables. If it was lost, each one that is in the target already is kept, " +
-			"and only brought up to date.\n"
 	}
 	return []section{first, rest.collapsed(counted(len(rest.items), "more table"))}
 }

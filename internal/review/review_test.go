@@ -192,7 +192,7 @@ func TestAChangeOfSourceLeads(t *testing.T) {
 		"effects":[{"kind":"change_source"},{"kind":"update_bookkeeping"}]}`
 	changes := append(many(3000, "t", "update", repointed), change("dataload_table.z", "delete", dropping))
 	wantText(t, reviewOf(t, append([]string{withEffects("a", `{"kind":"merge"}`)}, changes...)...),
-		"**The source is another database for 3,000 tables.**", "### Loads from another database", `["t0"]`,
+		"**The source is another database for 3,000 tables.**", "### Points elsewhere", `["t0"]`,
 		"and 2,990 more", "**Drops table**", "| drop |", "| change source |", "!Only the source's", "!| load |")
 }
 
@@ -336,4 +336,40 @@ func TestATargetedPlanKeepsWhatItsSourceHides(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantText(t, out.String(), "**Drops table**", "!hush")
+}
+
+func TestAnEditToASourceCausesOnlyTheLoadsThatApplyIt(t *testing.T) {
+	loading := func(name, effects string) string {
+		return change("dataload_table."+name, "update", `"before":{"id":"raw.t","source":"old"},`+
+			`"after":{"id":"raw.t","source":"new","effects":[`+effects+`{"kind":"merge"}]}`)
+	}
+	wantText(t, reviewOf(t, loading("due", ""), loading("caused", `{"kind":"apply_settings"},`)),
+		"### Caused by this change", "dataload_table.caused", "### Due anyway", "dataload_table.due")
+}
+
+func TestASourcesOnDestroyCounts(t *testing.T) {
+	const source = `"source":"source name=s on_destroy=drop"`
+	wantText(t, reviewOf(t, change("dataload_table.t", "delete", `"before":{"id":"raw.t",`+source+`}`)),
+		"**Drops table**")
+	wantText(t,
+		reviewOf(t, change("dataload_table.t", "delete", `"before":{"id":"raw.t","on_destroy":"keep",`+source+`}`)),
+		harmless)
+}
+
+func TestConnectionsThatPointElsewhere(t *testing.T) {
+	edited := func(address, name, before, after, more string) string {
+		return change(address, "update", fmt.Sprintf(`"before":{%q:"connection url=%s"},`+
+			`"after":{%[1]q:"connection url=%[3]s"}%s`, name, before, after, more))
+	}
+	const prod, test = "postgres://prod/shop", "postgres://test/shop"
+	wantText(t, reviewOf(t, edited("dataload_connection.db", "handle", prod, test, ""),
+		edited("dataload_source.s", "from", prod, test, "")),
+		"`dataload_connection.db`: from `"+prod+"` to `"+test+"`", "!`dataload_source.s`, in")
+	wantText(t, reviewOf(t, edited("dataload_source.s", "to", prod, test, "")),
+		"`dataload_source.s`, in `to`: from `"+prod+"` to `"+test+"`")
+	wantText(t, reviewOf(t, edited("dataload_connection.db", "handle", prod, prod+"?sslmode=require", "")),
+		"!elsewhere")
+	wantText(t,
+		reviewOf(t, edited("dataload_connection.db", "handle", prod, test, `,"after_sensitive":{"url":true}`)),
+		"from (sensitive) to (sensitive)", "!postgres")
 }

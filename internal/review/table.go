@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"terraform-provider-dataload/engine/plan"
+	"terraform-provider-dataload/internal/handle"
 )
 
 const withheld markdown = "(sensitive)"
@@ -14,6 +15,8 @@ type table struct {
 	before, after attributes
 	effects       effects
 	secrecy       secrecy
+	// appeared is set for a new resource whose table has only now turned up in its source.
+	appeared bool
 }
 
 func newTable(resource resourceChange, level secrecy) table {
@@ -27,7 +30,34 @@ func newTable(resource resourceChange, level secrecy) table {
 
 func (t table) undecided() bool { return t.Change.Unknown.has("effects") }
 
-func (t table) drops() bool { return t.does("delete") && t.before.text("on_destroy") == "drop" }
+func (t table) drops() bool { return t.does("delete") && dropsOnDestroy(t.before) }
+
+// dropsOnDestroy goes by a table's own on_destroy, and then by its source's.
+func dropsOnDestroy(values attributes) bool {
+	source, _ := handle.Source(values.text("source")) // one that is not known has no default
+	settings := plan.Table{Source: source, OnDestroy: plan.DestroyPolicy(values.text("on_destroy"))}
+	return settings.WithDefaults().OnDestroy == plan.DropTable
+}
+
+func (t table) held() bool { return t.effects.has(plan.HoldTable) }
+
+// dueAnyway reports whether the apply would do the same with the configuration as it was last applied.
+func (t table) dueAnyway() bool {
+	if t.before == nil {
+		return t.appeared
+	}
+	own := slices.DeleteFunc(t.edits(), func(name string) bool { return name == "source" })
+	bySource := len(t.edits()) > 0 && (t.action() != "load" && !t.held() || t.effects.has(plan.ApplySettings))
+	return t.does("update") && !t.moved() && len(own) == 0 && !bySource
+}
+
+// detail hides a phrase that may repeat a sensitive value.
+func (t table) detail(phrase string) markdown {
+	if t.secrecy != open {
+		return withheld
+	}
+	return prose(phrase)
+}
 
 func (t table) mayChange(setting string) bool {
 	return t.Change.Unknown.has(setting) || t.before.text(setting) != t.after.text(setting)
@@ -47,6 +77,8 @@ func (t table) routine() bool {
 
 func (t table) action() markdown {
 	switch {
+	case t.held():
+		return "held"
 	case t.drops() && t.does("create"):
 		return "drop and create"
 	case t.drops():
@@ -61,14 +93,16 @@ func (t table) action() markdown {
 		return "forget"
 	case t.does("no-op"):
 		return "move"
+	case t.effects.has(plan.TakeOverTable):
+		return "take over"
+	case t.effects.has(plan.RebuildTable):
+		return "rebuild"
 	case t.effects.has(plan.AdoptTable):
 		return "adopt"
 	case t.does("create"), t.effects.has(plan.CreateTable):
 		return "create"
 	case t.undecided():
 		return "decide at apply"
-	case t.effects.has(plan.RebuildTable):
-		return "rebuild"
 	case t.effects.has(plan.ChangeSource):
 		return "change source"
 	case t.effects.has(plan.RenameTable) && t.effects.loads():
@@ -88,10 +122,8 @@ func (t table) reason() markdown {
 	if due.Reason != "" {
 		reasons = append(reasons, prose(due.Reason))
 	}
-	if due.Detail != "" && t.secrecy == open {
-		reasons = append(reasons, prose(due.Detail))
-	} else if due.Detail != "" {
-		reasons = append(reasons, withheld)
+	if due.Detail != "" {
+		reasons = append(reasons, t.detail(due.Detail))
 	}
 	if len(reasons) == 0 {
 		reasons = append(reasons, t.defaultReason())
@@ -109,7 +141,13 @@ func (t table) defaultReason() markdown {
 	switch {
 	case t.undecided():
 		return "depends on what is not known until apply"
-	case t.does("create") && t.before == nil:
+	case t.held():
+		return "nothing is loaded"
+	case t.does("create") && t.effects.has(plan.RebuildTable):
+		return "`rebuild_trigger` is new to the table"
+	case t.appeared:
+		return "new in the source"
+	case t.does("create") && t.before == nil && !t.effects.has(plan.TakeOverTable):
 		return "first load"
 	case t.drops():
 		return "`on_destroy` is `drop`"
@@ -126,7 +164,8 @@ func (t table) defaultReason() markdown {
 
 // onlyFollowsSource reports whether the table does no more than note an edit of its source or connections.
 func (t table) onlyFollowsSource() bool {
-	return t.action() == "update settings" && !t.moved() && slices.Equal(t.edits(), []string{"source"})
+	return t.action() == "update settings" && !t.moved() && slices.Equal(t.edits(), []string{"source"}) &&
+		len(t.warnings()) == 0
 }
 
 func (t table) row() markdown {
@@ -202,10 +241,11 @@ func (t table) warnings() (warnings []markdown) {
 	if t.undecided() {
 		warnings = append(warnings, "the load is decided during apply, so this review cannot show what it does")
 	}
-	if t.before == nil && t.after.text("rebuild_trigger") != "" {
+	known := t.effects.has(plan.TakeOverTable, plan.RebuildTable)
+	if t.before == nil && t.after.text("rebuild_trigger") != "" && !known {
 		warnings = append(warnings, "if an earlier apply left this table with another `rebuild_trigger`, it is rebuilt")
 	}
-	if t.before != nil && t.after.text("on_destroy") == "drop" && t.mayChange("on_destroy") {
+	if t.before != nil && dropsOnDestroy(t.after) && !dropsOnDestroy(t.before) {
 		warnings = append(warnings, "from now on, removing the resource drops the table")
 	}
 	return slices.Compact(warnings)

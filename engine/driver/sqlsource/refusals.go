@@ -22,6 +22,7 @@ func NoTable(written string, tables []driver.Listed) error {
 		What:      fmt.Sprintf("The source has no table or view %q", written),
 		Why:       "Names are written as " + form + ", without quotes, and letter case matters.",
 		Fix:       suggest.Hint(written, names),
+		NoTable:   true,
 	}
 }
 

@@ -41,12 +41,12 @@ func (r *relation) Explain(ctx context.Context, query driver.Query) (driver.Expl
 	rowBytes := api.RowBytes(p.slots)
 	each := humanize.IBytes(uint64(rowBytes)) + " a row"
 	fetch := driver.Note{
-		Label: "fetch",
+		Label: "fetch", Usual: true,
 		Text: "blocks of up to " + humanize.Comma(int64(r.fetchRows(query, p.slots))) +
 			" rows, since no column is long",
 	}
 	buffer := driver.Note{
-		Label: "buffer", Text: each + ", within " + driver.BufferRule,
+		Label: "buffer", Usual: true, Text: each + ", within " + driver.BufferRule,
 		Figure: fmt.Sprintf("%s for each thread: %s rows at %s", humanize.IBytes(uint64(p.rows*rowBytes)),
 			humanize.Comma(int64(p.rows)), each),
 	}

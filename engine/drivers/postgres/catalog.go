@@ -54,6 +54,7 @@ type table struct {
 	// wholeAccess is false when only some columns are granted, which hides xmin and ctid too.
 	wholeAccess bool
 	hasChildren bool
+	unlogged    bool
 	// file changes when the table is rewritten. It is known once the table is open.
 	file uint32
 }
@@ -77,7 +78,8 @@ func findTable(ctx context.Context, conn *pgx.Conn, written string) (table, erro
 	)
 	err := conn.QueryRow(ctx, `
 		SELECT n.nspname, c.relname, c.relkind::text, has_table_privilege(c.oid, 'SELECT'), c.relhassubclass,
-		       has_schema_privilege(n.oid, 'USAGE'), has_any_column_privilege(c.oid, 'SELECT'), current_user
+		       has_schema_privilege(n.oid, 'USAGE'), has_any_column_privilege(c.oid, 'SELECT'), current_user,
+		       c.relpersistence <> 'p'
 		FROM unnest($1::text[], $2::text[]) AS wanted (schema, name)
 		JOIN pg_class c ON c.relname = wanted.name::name AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
 		JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -85,7 +87,7 @@ func findTable(ctx context.Context, conn *pgx.Conn, written string) (table, erro
 		  AND (n.nspname = wanted.schema OR wanted.schema = '' AND pg_table_is_visible(c.oid))
 		ORDER BY wanted.schema DESC LIMIT 1`, schemas, names,
 	).Scan(&found.name.Schema, &found.name.Table, &found.kind, &found.wholeAccess, &found.hasChildren, &usable,
-		&anyColumn, &user)
+		&anyColumn, &user, &found.unlogged)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return findComposed(ctx, conn, written)
@@ -160,6 +162,7 @@ func (r *relation) describeTable(ctx context.Context, conn *pgx.Conn) error {
 	for i := range found {
 		found[i].notNull = found[i].notNull && !inherited
 	}
+	r.Description.Unlogged = r.table.unlogged
 	if err := r.addColumns(ctx, conn, found); err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ package postgres
 import (
 	"crypto/rand"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +27,10 @@ func (Driver) Open(config driver.Config) (driver.Database, error) {
 	if err != nil {
 		return nil, connect.BadURL("The Postgres URL cannot be read",
 			"Write it as postgres://user@host:5432/database, with special characters percent-encoded.")
+	}
+	// pgx ends the password at its first @, and would show the rest as a host's name.
+	if password, _ := address.User.Password(); strings.Contains(address.User.Username()+password, "@") {
+		config.URL = address.String()
 	}
 	return &database{
 		config: config, address: address, witness: witness{runner: rand.Text()}, feeds: map[string]*sharedFeed{},

@@ -94,8 +94,8 @@ func queryError(ctx context.Context, err error, attribute string) error {
 		failure.Fix = "Try again when that has finished."
 	case code == notReady && strings.Contains(err.Error(), "materialized view"):
 		failure.What = "A materialized view has never been filled"
-		failure.Fix = "Refresh it in the source, or stop loading it. If it comes from for_each, " +
-			"add it to the source's exclude."
+		failure.Fix = "Refresh it in the source. To do without it, remove its resource, " +
+			"or add it to the source's exclude."
 	case code == queryCanceled:
 		failure.What = "Postgres could not read the rows"
 		failure.Fix = "If the server's statement_timeout did this, add statement_timeout=0 to the URL's parameters."

@@ -30,7 +30,8 @@ type slotState struct {
 	whole, mayAlter bool
 	// membership identifies the table's place in the publication, and is zero when it has none.
 	membership uint32
-	holdLimit  int64
+	// keepLimit is the server's max_slot_wal_keep_size, or zero for none.
+	holdLimit, keepLimit int64
 }
 
 func examineSlot(ctx context.Context, conn *pgx.Conn, stream driver.Stream, table uint32) (s slotState, err error) {
@@ -63,9 +64,27 @@ func examineSlot(ctx context.Context, conn *pgx.Conn, stream driver.Stream, tabl
 		&s.exists, &s.lost, &s.published, &s.confirmed, &s.restart, &s.flushed, &s.owner, &s.membership, &s.settings,
 		&s.whole, &s.mayAlter, &keepBytes)
 	if s.holdLimit = usualHoldLimit; keepBytes > 0 {
-		s.holdLimit = min(usualHoldLimit, keepBytes/2)
+		s.holdLimit, s.keepLimit = min(usualHoldLimit, keepBytes/2), keepBytes
 	}
 	return s, err
+}
+
+// Retention implements driver.ChangeLog.
+func (d *database) Retention(ctx context.Context, stream driver.Stream, stored string) (*driver.Retention, error) {
+	conn, err := d.acquire(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Release()
+	state, err := examineSlot(ctx, conn.Conn(), stream, 0)
+	if err != nil || !state.exists || state.lost || state.standby {
+		return nil, queryError(ctx, err, "changes")
+	}
+	from := state.confirmed
+	if reached, err := parsePosition(stored); err == nil && reached.From <= state.flushed {
+		from = max(from, reached.From)
+	}
+	return &driver.Retention{Bytes: int64(state.flushed - from), Limit: state.keepLimit}, nil
 }
 
 func (s slotState) checkServer() error {

@@ -56,11 +56,23 @@ func (r *relation) openTable(ctx context.Context, _ *session) error {
 	if r.connector == postgresConnector {
 		return r.openPostgres(ctx)
 	}
-	schema, table, _ := strings.Cut(r.Selection.Table, ".")
-	if schema == "" || table == "" {
+	var name driver.Name
+	if name.Schema, name.Table, _ = strings.Cut(r.Selection.Table, "."); name.Schema == "" || name.Table == "" {
 		return r.missing(ctx)
 	}
-	return r.openPlain(ctx, r.session.qualified(driver.Name{Schema: schema, Table: table}))
+	// Either part of a name may hold a dot.
+	if strings.Contains(name.Table, ".") {
+		tables, err := r.session.Tables(ctx)
+		if err != nil {
+			return err
+		}
+		for _, listed := range tables {
+			if listed.Name.String() == r.Selection.Table {
+				name = listed.Name
+			}
+		}
+	}
+	return r.openPlain(ctx, r.session.qualified(name))
 }
 
 func (r *relation) openQuery(ctx context.Context, _ *session, query string) error {

@@ -61,6 +61,8 @@ type Reader interface {
 	CountPulled(ctx context.Context, table schema.Layout, span driver.Range, pull driver.Pull) (plan.Differences, error)
 	// CheckAccess returns the error that any load of a table would meet, as for want of a privilege.
 	CheckAccess(ctx context.Context, table driver.Name) error
+	// BlockingViews names the users' views that stand in the way of a change to a table.
+	BlockingViews(ctx context.Context, table driver.Name, change driver.Change) ([]driver.Name, error)
 	// CheckOperations refuses those that would fail, or would harm the users' views and other tables.
 	CheckOperations(ctx context.Context, s *schema.Schema, operations []strategy.Operation, from driver.Relation) error
 	// Close ends the connection. Whatever has committed is safe by then.

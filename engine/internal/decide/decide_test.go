@@ -110,15 +110,15 @@ func TestPlans(t *testing.T) {
 		{decide.Plan(level(asText), loose), false, ""},
 		{decide.Plan(level(missing), exact), true, "create create_table append"},
 		{decide.Plan(level(unclaimed), exact), true, "adopt adopt_table append"},
-		{decide.Plan(level(rebuilt, shorter), exact), true, "rebuild rebuild_table append"},
+		{decide.Plan(level(rebuilt, shorter), exact), true, "rebuild apply_settings rebuild_table append"},
 		{decide.Plan(level(shorter), exact), true, "load append (target_edited, reviewed true)"},
 		{decide.Plan(level(shorter, triggered), exact), false, "(target_edited, reviewed false)"},
 		{decide.Plan(level(differs), setting(true, plan.SeeRowsFirst)), true, "load append"},
 		{decide.Plan(level(differs), setting(true, plan.SeeRowsMissing)), true, "load append partial_reads"},
-		{decide.FirstPlan(level(), level(missing), loose), true, "create create_table append"},
+		{decide.FirstPlan(level(), level(missing), loose, false), true, "take_over take_over_table append"},
 		{
-			decide.FirstPlan(level(rebuilt), level(missing), loose), true,
-			"create create_table append (takeover_changes_table, reviewed false)",
+			decide.FirstPlan(level(rebuilt), level(missing), loose, false), true,
+			"rebuild rebuild_table append (takeover_changes_table, reviewed false)",
 		},
 	} {
 		if got := outline(c.plan); got != c.want || c.plan.Loads != c.loads {

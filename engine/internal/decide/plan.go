@@ -42,11 +42,11 @@ func Plan(f Facts, setting Setting) *plan.Plan {
 }
 
 // FirstPlan describes a new resource. Terraform plans it again when applying, perhaps elsewhere, and the two must
-// agree. So it is made from blank, which is the facts as if no load had run, and only its warnings come from the real
-// ones.
-func FirstPlan(actual, blank Facts, setting Setting) *plan.Plan {
+// agree. So it is made from blank, which is the facts as if no load had run. The real ones give its warnings, and
+// unless it is blind, say whether the table is there already.
+func FirstPlan(actual, blank Facts, setting Setting, blind bool) *plan.Plan {
 	s := actual.Schema
-	p := &plan.Plan{First: true, Columns: blank.Schema.PlanColumns()}
+	p := &plan.Plan{First: true, Blind: blind, Columns: blank.Schema.PlanColumns()}
 	p.Undecided = s.Table.AdoptExisting && !s.Existing.Exists()
 	planLoad(p, blank, setting)
 	if s.Adopted && s.LacksIndex() {
@@ -56,8 +56,23 @@ func FirstPlan(actual, blank Facts, setting Setting) *plan.Plan {
 	if s.Existing.Exists() && !s.Existing.Unclaimed {
 		p.Current = s.Existing.Last().Result()
 		p.Warnings = slices.Concat(p.Warnings, takeoverWarnings(actual), renameWarnings(s))
+		if !blind {
+			takeOver(p, s)
+		}
 	}
 	return p
+}
+
+// takeOver corrects a first plan for a table that the same load has left, as when its resource is replaced.
+func takeOver(p *plan.Plan, s *schema.Schema) {
+	lasting := []plan.EffectKind{plan.EffectKind(s.Strategy), plan.JoinSlot, plan.PartialReads}
+	p.Effects = slices.DeleteFunc(p.Effects, func(e plan.Effect) bool { return !slices.Contains(lasting, e.Kind) })
+	first := plan.Effect{Kind: plan.TakeOverTable}
+	p.Action = plan.TakeOver
+	if s.Rebuild {
+		p.Action, first.Kind = plan.Rebuild, plan.RebuildTable
+	}
+	p.Effects = slices.Insert(p.Effects, 0, first)
 }
 
 // planUpdate plans what needs no rows. Bookkeeping is left to an exact plan, since another table's load may put it
@@ -90,13 +105,27 @@ func planLoad(p *plan.Plan, f Facts, setting Setting) {
 	}
 	operations := strategy.Load(s, f.Rows, inputs)
 	p.Action, p.Loads, p.Effects = actionOf(s), true, strategy.Effects(operations)
-	if f.Moved {
-		p.Effects = slices.Insert(p.Effects, 0, plan.Effect{Kind: plan.ChangeSource})
-	}
+	p.Effects = append(leadingEffects(f, p.Reasons), p.Effects...)
 	p.Method = methodOf(f, operations, setting)
 	if p.Method.Writes.Readers.IsPartial() {
 		p.Effects = append(p.Effects, plan.Effect{Kind: plan.PartialReads})
 	}
+}
+
+// leadingEffects are those that no operation on the target has.
+func leadingEffects(f Facts, reasons []plan.Reason) (effects []plan.Effect) {
+	if f.Moved {
+		effects = append(effects, plan.Effect{Kind: plan.ChangeSource})
+	}
+	if slices.ContainsFunc(reasons, func(reason plan.Reason) bool {
+		return reason.Kind == plan.SettingsChanged || reason.Kind == plan.ColumnsEdited
+	}) {
+		effects = append(effects, plan.Effect{Kind: plan.ApplySettings})
+	}
+	if read := f.Outlook.Reads.Changes; read != nil && read.Stream != "" && !read.Positioned {
+		effects = append(effects, plan.Effect{Kind: plan.JoinSlot, To: read.Stream})
+	}
+	return effects
 }
 
 func rowsDue(reasons []plan.Reason) *int64 {

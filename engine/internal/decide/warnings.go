@@ -3,6 +3,7 @@ package decide
 import (
 	"slices"
 
+	"terraform-provider-dataload/engine/internal/feed"
 	"terraform-provider-dataload/engine/internal/schema"
 	"terraform-provider-dataload/engine/plan"
 )
@@ -18,7 +19,32 @@ func warnings(f Facts) []plan.Warning {
 	if f.Seen.Damaged {
 		list = append(list, plan.Warning{Kind: plan.TargetDamaged})
 	}
-	return append(list, renameWarnings(s)...)
+	for _, narrow := range s.Narrow {
+		list = append(list, plan.Warning{
+			Kind: plan.ColumnKeptNarrow, Columns: []string{narrow.Column.Name}, Detail: narrow.Column.Native,
+			Name: narrow.View.String(),
+		})
+	}
+	return slices.Concat(list, lossWarnings(f), renameWarnings(s))
+}
+
+// lossWarnings are for a load that leaves far fewer live rows, where that is known.
+func lossWarnings(f Facts) []plan.Warning {
+	was := f.LiveRows()
+	left := was
+	switch seen := f.Seen; {
+	case f.Schema.Rebuild:
+	case seen.Counted != nil:
+		left = max(0, was-seen.Counted.Surplus+seen.Counted.Lacking)
+	case seen.Remaining != nil:
+		left = *seen.Remaining
+	case seen.Differs != nil && seen.Differs.Kind == plan.SourceShrank && f.Schema.Strategy == plan.Replace:
+		left = seen.Differs.Count
+	}
+	if !feed.IsMuch(was-left, was) {
+		return nil
+	}
+	return []plan.Warning{{Kind: plan.LosesManyRows, Count: left, Was: was}}
 }
 
 // renameWarnings are for a table that keeps its rows, since a renamed column looks like one dropped and one added.

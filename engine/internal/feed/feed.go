@@ -90,6 +90,23 @@ type State struct {
 	Moved bool
 }
 
+// LiveRows is how many of the table's rows are neither marked nor closed. Where it may have others, the last load's sum
+// says, if there is one.
+func (s State) LiveRows() int64 {
+	layout, verified := s.Schema.ExistingLayout(), s.Schema.Existing.Last().Progress.Verified
+	if (layout.Marks || layout.Versioned) && verified != nil && verified.Target != nil {
+		return verified.Target.Live.Rows
+	}
+	return s.Rows
+}
+
+// IsMuch reports whether losing some of a table's rows is worth a reviewer's eye: all of them, or a quarter and more
+// than a handful.
+func IsMuch(lost, rows int64) bool {
+	const share, handful = 4, 5
+	return lost > 0 && (lost >= rows || lost*share >= rows && lost > handful)
+}
+
 // Extent is what a comparison of a whole table needs to know of its feed.
 type Extent struct {
 	// Unverifiable is set when no rows are the right ones, since each load adds them all again.

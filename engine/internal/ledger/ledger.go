@@ -57,8 +57,8 @@ type Writer interface {
 
 // EntryFilter chooses entries by the one field that is set.
 type EntryFilter struct {
-	// SourceTable is what they are loaded from.
-	SourceTable string
+	// Source is the name of their source, and SourceTable what they are loaded from.
+	Source, SourceTable string
 	// FollowsStream and StoredAsText choose those for which that holds.
 	FollowsStream, StoredAsText bool
 }
@@ -67,6 +67,7 @@ type EntryFilter struct {
 type LoadFilter struct {
 	ID     string
 	Owner  Owner
+	Target driver.Name
 	Status plan.Status
 	// Newest returns only so many, newest first.
 	Newest int

@@ -27,6 +27,10 @@ func claim(
 		refusal.What, refusal.Fix = fmt.Sprintf("%s belongs to another resource", existing.Name), elsewhere
 		refusal.Why = fmt.Sprintf("It is loaded from table %q of the source named %q.", entry.Owner.Table,
 			entry.Owner.Source)
+		if entry.Owner.Source == owners[0].Source {
+			refusal.Fix += " If two schemas have a table of this name, " +
+				`set table_names = "{source}__{schema}__{table}" on the source.`
+		}
 		return existing, refusal
 	case entry != nil && entry.Definition.Adopted && adopt:
 		return existing, nil

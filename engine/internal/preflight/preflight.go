@@ -22,6 +22,23 @@ func Measure(ctx context.Context, target commit.Reader, s *schema.Schema) (commi
 	return target.Rows(s.ExistingLayout()).Measure(ctx)
 }
 
+// NarrowColumns finds those that the source has widened under a user's view.
+func NarrowColumns(
+	ctx context.Context, target commit.Reader, s *schema.Schema,
+) (narrow []schema.NarrowColumn, _ error) {
+	for _, change := range s.Widenings() {
+		views, err := target.BlockingViews(ctx, s.Existing.Name, *change.Alteration)
+		if err != nil {
+			return nil, err
+		}
+		if len(views) > 0 {
+			existing, _ := s.Dialect.FindColumn(s.Existing.Columns, change.Effect.Column)
+			narrow = append(narrow, schema.NarrowColumn{Column: existing, View: views[0], Wider: change.Effect.To})
+		}
+	}
+	return narrow, nil
+}
+
 // CheckRows refuses a new key or a new type that the loaded rows do not fit.
 func CheckRows(ctx context.Context, target commit.Reader, s *schema.Schema) error {
 	if !s.Existing.Exists() || s.Existing.Pending {

@@ -10,6 +10,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/internal/commit"
 	"terraform-provider-dataload/engine/internal/ledger"
 	"terraform-provider-dataload/engine/internal/ownership"
 	"terraform-provider-dataload/engine/plan"
@@ -17,8 +18,10 @@ import (
 
 const (
 	memoryInterval = 50 * time.Millisecond
-	// failureTimeout fits in the two seconds that a provider has after Ctrl-C.
-	failureTimeout = 1500 * time.Millisecond
+	// failureTimeout is for recording a failure. interruptedTimeout fits in the two seconds that a provider has after
+	// Ctrl-C.
+	failureTimeout     = 30 * time.Second
+	interruptedTimeout = 1500 * time.Millisecond
 )
 
 // Journal is one load's row of the history, kept through all of its tries.
@@ -109,10 +112,21 @@ func (j *Journal) write(ctx context.Context, table *ownership.LockedTable, recor
 func (j *Journal) Fail(ctx context.Context, table *ownership.LockedTable, failure error) {
 	record := j.stamp(j.record, plan.Failed)
 	record.Error = failure.Error()
+	timeout := failureTimeout
 	if ctx.Err() != nil {
-		record.Status = plan.Interrupted
+		ctx, record.Status, timeout = context.WithoutCancel(ctx), plan.Interrupted, interruptedTimeout
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), failureTimeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	_ = j.write(ctx, table, record)
+}
+
+// Refuse records a load that could not begin. It takes no lock, since it changes nothing but its own row.
+func (j *Journal) Refuse(ctx context.Context, target commit.Session, failure error) error {
+	record := j.stamp(j.record, plan.Failed)
+	record.Error = failure.Error()
+	if err := target.EnsureLedger(ctx, j.target.Schema, ledger.Parts{}); err != nil {
+		return err
+	}
+	return target.Record(ctx, j.target.Schema, func(book ledger.Writer) error { return book.Record(ctx, record) })
 }

@@ -48,6 +48,7 @@ func (s *Schema) chooseColumns() error {
 		if !loaded {
 			continue
 		}
+		s.keepNarrow(&column)
 		if source.Grant != "" {
 			return &driver.Error{
 				Attribute: "table",
@@ -59,11 +60,7 @@ func (s *Schema) chooseColumns() error {
 		s.Columns = append(s.Columns, column)
 	}
 	if len(s.Source.Columns) == 0 {
-		return &driver.Error{
-			Attribute: "table", What: s.Table.Table + " has no columns",
-			Fix: "There is nothing to load, so remove this resource. If it comes from for_each, " +
-				"add the table to the source's exclude.",
-		}
+		return NoColumns(s.Table.Table)
 	}
 	if len(s.Columns) == 0 {
 		attribute := "table"
@@ -79,6 +76,14 @@ func (s *Schema) chooseColumns() error {
 	}
 	_, err := s.loadedAll("checks.unique", s.Table.Checks.Unique)
 	return err
+}
+
+// NoColumns is the error for a source's table that has none.
+func NoColumns(table string) error {
+	return &driver.Error{
+		Attribute: "table", What: table + " has no columns",
+		Fix: "There is nothing to load, so remove its resource, or add it to the source's exclude.",
+	}
 }
 
 // checkInferred refuses the loaded columns whose type or presence the source leaves in doubt.

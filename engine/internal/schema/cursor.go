@@ -24,6 +24,8 @@ type Cursor struct {
 	Lookback, Window cursor.Span
 
 	tick time.Duration
+	// lookbackText is the Lookback as the table or its source has it.
+	lookbackText string
 }
 
 // Accepts reports whether a value is empty or of the cursor's type.
@@ -65,7 +67,7 @@ func (s *Schema) resolveCursor() error {
 		c.value("cursor_start", t.CursorStart, &c.Start),
 		c.value("backfill.start", t.Backfill.Start, &c.Backfill.Start),
 		c.value("backfill.end", t.Backfill.End, &c.Backfill.End),
-		c.span("lookback", t.Lookback, &c.Lookback),
+		c.resolveLookback(t, s.Strategy != plan.Replace),
 		c.span("batch_size", t.BatchSize, &c.Window),
 	); err != nil {
 		return err
@@ -89,9 +91,22 @@ func (s *Schema) rankBy(column Column) error {
 }
 
 // OrderCursor makes a cursor of a column that is not loaded, with a lookback in its unit.
-func OrderCursor(column driver.Column, lookback string) (*Cursor, error) {
+func OrderCursor(column driver.Column, table plan.Table) (*Cursor, error) {
 	c := &Cursor{Column: Column{Source: column}}
-	return c, c.span("lookback", lookback, &c.Lookback)
+	return c, c.resolveLookback(table, true)
+}
+
+// resolveLookback takes the table's own, or else its source's if it inherits that and the unit suits the cursor.
+func (c *Cursor) resolveLookback(table plan.Table, inherits bool) error {
+	if table.Lookback != "" || !inherits {
+		c.lookbackText = table.Lookback
+		return c.span("lookback", table.Lookback, &c.Lookback)
+	}
+	var inherited cursor.Span
+	if c.span("lookback", table.Source.Lookback, &inherited) == nil {
+		c.Lookback, c.lookbackText = inherited, table.Source.Lookback
+	}
+	return nil
 }
 
 func (s *Schema) sorts(t driver.Type) bool {

@@ -25,11 +25,14 @@ func (s *Schema) settings() map[string]string {
 	settings := map[string]string{
 		"files": t.Files, "csv": ObjectSetting(t.CSV), "changes": ObjectSetting(t.Changes), "lookback": t.Lookback,
 	}
+	if t.Changes.From == plan.FromTable {
+		settings["lookback"] = cmp.Or(t.Lookback, t.Source.Lookback)
+	}
 	if t.Limit > 0 {
 		settings["limit"] = strconv.FormatInt(t.Limit, 10)
 	}
 	if s.Cursor != nil {
-		settings["cursor_start"] = s.Cursor.Start
+		settings["cursor_start"], settings["lookback"] = s.Cursor.Start, s.Cursor.lookbackText
 		if t.NullCursor != plan.IncludeNulls {
 			settings["null_cursor"] = string(t.NullCursor)
 		}

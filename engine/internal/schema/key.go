@@ -42,7 +42,8 @@ func (s *Schema) isEnforced(key []Column) bool {
 	}
 	return !slices.ContainsFunc(key, func(column Column) bool {
 		trimmed := column.Type.Is(driver.Text) && s.Options[driver.TrailingSpaces] == "trim"
-		return trimmed || column.Type != column.Source.Type || !slices.Contains(enforced, column.Source.Name)
+		exact := column.Type == column.Source.Type || s.IsNarrow(column)
+		return trimmed || !exact || !slices.Contains(enforced, column.Source.Name)
 	})
 }
 

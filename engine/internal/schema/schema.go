@@ -68,6 +68,8 @@ type Facts struct {
 	Target
 	// Existing is the table's own.
 	Existing ExistingTable
+	// Narrow are its columns that keep their types although the source has widened them.
+	Narrow []NarrowColumn
 }
 
 // Target is what a schema depends on in its target.

@@ -26,6 +26,17 @@ func Source(s plan.Source) error {
 		validateOptions(s.BulkOptions),
 		validateDefaults(s.WriteStrategy, s.LoadWhen, s.RowSecurity, s.Read),
 		validateComparing(s.Verify, s.OnMissing),
+		validateTableNames(s.TableNames),
+		validatePolicies(s.OnSchemaChange, s.OnDestroy),
+		validateSpan("lookback", s.Lookback),
+		validateDefaultChanges(s.Changes),
+	)
+}
+
+func validatePolicies(onChange plan.SchemaPolicy, onDestroy plan.DestroyPolicy) error {
+	return cmp.Or(
+		oneOf("on_schema_change", onChange, plan.Evolve, plan.FailOnChange, plan.IgnoreChange),
+		oneOf("on_destroy", onDestroy, plan.KeepTable, plan.DropTable),
 	)
 }
 
@@ -43,7 +54,7 @@ func Table(t plan.Table) error {
 	return cmp.Or(
 		validateDefaults(t.WriteStrategy, t.LoadWhen, t.RowSecurity, t.Read),
 		oneOf("null_cursor", t.NullCursor, plan.IncludeNulls, plan.FailOnNulls, plan.IgnoreNulls),
-		oneOf("on_schema_change", t.OnSchemaChange, plan.Evolve, plan.FailOnChange, plan.IgnoreChange),
+		validatePolicies(t.OnSchemaChange, t.OnDestroy),
 		validateTypes("column_types", t.ColumnTypes),
 		validateSpan("lookback", t.Lookback),
 		validateSpan("batch_size", t.BatchSize),

@@ -74,6 +74,10 @@ func (w *writer) effect() []string {
 		return nil
 	case w.Action == plan.Adopt:
 		return []string{w.adoption()}
+	case w.Action == plan.TakeOver:
+		return []string{"its rows stay, and it is only brought up to date; a new rebuild_trigger would load it anew"}
+	case rebuilds && rebuild.Rows == nil:
+		return []string{"discards all of its rows, with any that the source no longer has"}
 	case rebuilds && w.Method.Adopted:
 		return []string{
 			fmt.Sprintf("deletes all %s of the table, including any that no load put there", Rows(*rebuild.Rows)),
@@ -119,19 +123,6 @@ func (w *writer) adoption() string {
 		return rows + "are matched by key"
 	default:
 		return rows + "stay"
-	}
-}
-
-// resume is the rule for a new resource whose table may exist by the time of the apply.
-func (w *writer) resume() string {
-	const rule = "a table left there by this same load is kept and brought up to date"
-	switch {
-	case !w.First || w.Action == plan.Adopt:
-		return ""
-	case w.table.RebuildTrigger != "":
-		return rule + ", or rebuilt if rebuild_trigger is new to it"
-	default:
-		return rule
 	}
 }
 

@@ -49,18 +49,15 @@ func dueFiles(due plan.DueFiles) string {
 	return text
 }
 
+// fileRule is empty with no key, since the strategy then says which files are read.
 func (w *writer) fileRule() string {
-	keyed := len(w.Method.Key) > 0
-	rule := "each matching file that has not been loaded yet"
-	switch {
-	case w.Method.Strategy == plan.Replace || w.Action == plan.Rebuild:
+	rule := "each matching file that is new or has changed"
+	if w.Action == plan.Rebuild {
 		rule = "every matching file"
-	case keyed:
-		rule = "each matching file that is new or has changed"
 	}
 	switch {
-	case !keyed:
-		return rule
+	case len(w.Method.Key) == 0 || w.isRoutine():
+		return ""
 	case w.table.CursorColumn != "":
 		return fmt.Sprintf("%s; of rows with one key the highest %s wins, then the later file", rule,
 			w.table.CursorColumn)

@@ -76,6 +76,16 @@ func planWith(kind plan.EffectKind) *plan.Plan {
 		p.Action = plan.Create
 	case plan.AdoptTable, plan.DeleteAllRows, plan.MarkMissingRows:
 		p.Action, method.Adopted = plan.Adopt, true
+	case plan.HoldTable:
+		p.Action, p.Loads, p.Held = plan.Hold, false, &plan.Held{}
+	case plan.TakeOverTable:
+		p.Action = plan.TakeOver
+	case plan.RenameTable:
+		p.Before = &p.Table
+	case plan.ApplySettings:
+		p.Reasons = []plan.Reason{{Kind: plan.SettingsChanged, Names: []string{"filter"}}}
+	case plan.JoinSlot:
+		p.Before, p.Table.Changes.From, method.Reads.Changes = &p.Table, plan.FromWAL, &plan.ChangeRead{}
 	case plan.UpdateBookkeeping:
 		p.Action, p.Loads, p.Method = plan.Update, false, nil
 	case plan.AddIndex:
@@ -102,6 +112,10 @@ func TestEveryEffectHasWords(t *testing.T) {
 	words := map[plan.EffectKind]string{
 		plan.CreateTable:       "create table raw.shop__orders",
 		plan.AdoptTable:        "the existing table raw.shop__orders",
+		plan.HoldTable:         "the apply fails for this table",
+		plan.TakeOverTable:     "keep table raw.shop__orders",
+		plan.ApplySettings:     "filter changed",
+		plan.JoinSlot:          "both are created unless",
 		plan.RenameTable:       "rename table old to raw.shop__orders",
 		plan.RebuildTable:      "discards the 7 rows",
 		plan.AddIndex:          "gets an index on (id)",

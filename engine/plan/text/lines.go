@@ -14,8 +14,10 @@ import (
 
 // Lines tells a reviewer what a plan will do. There are none when it does nothing.
 func Lines(p *plan.Plan) []plan.Line {
-	w := &writer{Plan: p, table: p.Table.WithDefaults()}
+	w := &writer{Plan: p, table: p.Settings().WithDefaults()}
 	switch {
+	case p.Held != nil:
+		w.writeHeld()
 	case p.Loads:
 		w.writeLoad()
 	case p.Action == plan.Update:
@@ -46,38 +48,56 @@ func (w *writer) has(kind plan.EffectKind) bool {
 	return found
 }
 
-func (w *writer) writeLoad() {
-	for _, reason := range w.Reasons {
-		w.add("why", Reason(reason))
+// isRoutine reports whether a loaded table is only brought up to date. Its plan does not restate its settings, which
+// were reviewed when they were made.
+func (w *writer) isRoutine() bool { return w.Action == plan.LoadRows && w.Before == nil }
+
+// restate adds lines to any plan but a routine one.
+func (w *writer) restate(label string, texts ...string) {
+	if !w.isRoutine() {
+		w.add(label, texts...)
 	}
-	w.add("target", w.target())
+}
+
+// writeLoad leaves out what is the same for nearly every table, the route aside.
+func (w *writer) writeLoad() {
+	w.add("why", w.why())
+	w.restate("target", w.target())
 	w.add("write", w.write())
 	w.add("source", w.source())
 	w.add("format", Formats(w.Method)...)
-	w.add("filter", strings.Join(strings.Fields(w.table.Filter), " "))
+	w.restate("filter", strings.Join(strings.Fields(w.table.Filter), " "))
 	w.add("route", w.route())
-	w.add("lands", w.writes(), w.index(), w.columnsFirst())
+	w.restate("lands", w.writes())
+	w.add("lands", w.index(), w.columnsFirst())
 	for _, note := range w.Method.Route.Notes {
 		w.add(note.Label, w.note(note))
 	}
-	w.add("parts", w.parts()...)
-	w.add("changes", w.changes()...)
-	w.add("reads", w.reads()...)
+	w.restate("parts", w.parts()...)
+	w.restate("changes", w.changes()...)
+	w.add("reads", w.reads())
 	w.add("files", w.files()...)
 	w.add("backfill", w.backfill())
-	w.add("verify", w.verification()...)
+	w.add("verify", w.verification())
 	w.add("commits", w.commits()...)
 	w.add("readers", w.readers())
-	w.add("checks", w.checks())
+	w.restate("checks", w.checks())
 	w.writeNotes()
 	w.add("columns", ColumnChanges(w.Effects)...)
 	w.add("effect", w.effect()...)
-	w.add("resume", w.resume())
 	for _, warning := range w.Warnings {
 		if warning.Reviewed {
 			w.add("warning", Warning(w.Table, warning))
 		}
 	}
+}
+
+func (w *writer) why() string {
+	reasons := make([]string, len(w.Reasons))
+	for i, reason := range w.Reasons {
+		reasons[i] = Reason(reason)
+	}
+	return strings.Join(reasons, "; ")
 }
 
 func (w *writer) writeNotes() {
@@ -86,19 +106,21 @@ func (w *writer) writeNotes() {
 		w.add("ignored", "new in the source and not loaded: "+list(method.Ignored))
 	}
 	if len(method.Renumbered) > 0 {
-		w.add("note", "the target numbers "+list(method.Renumbered)+" anew, since keep_identity is false")
+		w.restate("note", "the target numbers "+list(method.Renumbered)+" anew, since keep_identity is false")
 	}
 	if len(w.table.UniqueKey) > 0 && len(method.Key) == 0 {
-		w.add("note", fmt.Sprintf(`%s does not use unique_key; write_strategy = "merge" would`, method.Strategy))
+		w.restate("note", fmt.Sprintf(`%s does not use unique_key; write_strategy = "merge" would`, method.Strategy))
 	}
 }
 
 func (w *writer) target() string {
-	target := w.table.Target().String()
+	target, remark := w.table.Target().String(), ""
 	rename, renames := w.Effect(plan.RenameTable)
 	switch {
 	case w.Action == plan.Create:
 		target = "create table " + target
+	case w.Action == plan.TakeOver:
+		target, remark = "keep table "+target, ", which this same load has left there"
 	case renames && w.Action == plan.Rebuild:
 		target = fmt.Sprintf("rebuild table %s as %s", rename.From, target)
 	case renames:
@@ -108,10 +130,22 @@ func (w *writer) target() string {
 	case w.Method != nil && w.Method.Adopted:
 		target = "the existing table " + target + ", as it is defined,"
 	}
-	return fmt.Sprintf("%s in %s%s", target, w.table.Source.To, Via(w.table.Source.To.SSH))
+	if w.Blind && w.Action == plan.Create {
+		remark = ", unless an earlier apply has left it there"
+	}
+	if w.First && w.table.OnDestroy == plan.DropTable {
+		remark += "; replacing or removing the resource drops it"
+	}
+	return fmt.Sprintf("%s in %s%s%s", target, w.table.Source.To, Via(w.table.Source.To.SSH), remark)
 }
 
+// source is given only when it changes. A new resource's attributes show it.
 func (w *writer) source() string {
+	edited := w.Before != nil && (w.Before.Source.From.Identity() != w.table.Source.From.Identity() ||
+		w.Before.Table != w.table.Table)
+	if !edited && !w.has(plan.ChangeSource) {
+		return ""
+	}
 	from := w.table.Table
 	if w.table.SQL != "" {
 		from = "query " + from
@@ -155,7 +189,7 @@ func (w *writer) write() string {
 		return "append: rows that are there already are not added again"
 	case strategy == plan.Append:
 		return "append: every load adds all the rows again"
-	case w.compares():
+	case w.compares(), w.Action == plan.TakeOver:
 		return "replace: the table is made equal to the source"
 	default:
 		return "replace: the rows read take the place of all the target's"

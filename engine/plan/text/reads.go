@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,15 +9,18 @@ import (
 	"terraform-provider-dataload/engine/plan"
 )
 
-// reads has a second line where a comparison follows the load's own read.
-func (w *writer) reads() []string {
+// reads is empty where the load reads what anyone would expect. A table that is taken over goes on from its own
+// position, which a first plan does not give.
+func (w *writer) reads() string {
 	switch own, compared := w.ownRead(), w.comparedRead(); {
+	case w.Action == plan.TakeOver:
+		return ""
 	case compared == "":
-		return []string{own}
-	case w.Method.Reads.Files != nil || w.table.Changes.Follows():
-		return []string{own, "then " + compared}
+		return own
+	case own != "" && (w.Method.Reads.Files != nil || w.table.Changes.Follows()):
+		return own + "; then " + compared
 	default:
-		return []string{compared}
+		return compared
 	}
 }
 
@@ -31,9 +35,12 @@ func (w *writer) ownRead() string {
 	case w.table.Limit > 0:
 		return "at most " + Rows(w.table.Limit)
 	default:
-		return "everything"
+		return ""
 	}
 }
+
+// lookback is the one in force, if the load reads from below its position.
+func (w *writer) lookback() string { return cmp.Or(w.table.Lookback, w.table.Source.Lookback) }
 
 func (w *writer) rangeRead(read *plan.RangeRead) string {
 	line := w.table.CursorColumn + w.lowerBound(read)
@@ -67,16 +74,16 @@ func (w *writer) lowerBound(read *plan.RangeRead) string {
 	case read.From == read.Position:
 		return fmt.Sprintf(" >= %s (%s)", read.From, origin)
 	case read.From == read.Start:
-		return fmt.Sprintf(" >= %s (cursor_start, where the lookback of %s stops)", read.From, w.table.Lookback)
+		return fmt.Sprintf(" >= %s (cursor_start, where the lookback of %s stops)", read.From, w.lookback())
 	default:
 		return fmt.Sprintf(" >= %s (%s, %s, less the lookback of %s)", read.From, origin, read.Position,
-			w.table.Lookback)
+			w.lookback())
 	}
 }
 
 func (w *writer) backfill() string {
 	read := w.Method.Reads.Range
-	if read == nil || read.Backfill == nil {
+	if read == nil || read.Backfill == nil || w.Action == plan.TakeOver {
 		return ""
 	}
 	effect := "a first load covers it"
@@ -98,9 +105,8 @@ func (w *writer) changes() (lines []string) {
 	switch changes.From {
 	case plan.FromWAL:
 		lines = []string{"from the WAL, through " + read.Through + " " + read.Stream}
-		if !read.Positioned {
-			lines = append(lines, "both are created unless this source's tables have them already, "+
-				"and go with its last table; joining waits for the transactions that are open")
+		if w.has(plan.JoinSlot) {
+			lines[0] += "; both are created unless this source's tables have them already"
 		}
 	case plan.FromTable:
 		lines = []string{
@@ -133,18 +139,18 @@ func (w *writer) changeRead(read *plan.ChangeRead) string {
 	var line string
 	switch {
 	case !read.Positioned && !read.Compares:
-		return "first load, everything; later loads read only the changes"
+		return ""
 	case !read.Positioned:
 		return comparison + "; later loads read only the changes"
 	case w.table.Changes.From == plan.FromWAL:
 		line = "the changes after " + read.Position
 	case read.Position == "":
 		line = "every change"
-	case w.table.Lookback == "":
+	case read.From == read.Position:
 		line = fmt.Sprintf("%s >= %s (the last change loaded)", order, read.Position)
 	default:
 		line = fmt.Sprintf("%s >= %s (the last change loaded, %s, less the lookback of %s)",
-			order, read.From, read.Position, w.table.Lookback)
+			order, read.From, read.Position, w.lookback())
 	}
 	if read.Compares {
 		line += "; then " + comparison

@@ -49,6 +49,11 @@ func (w *writer) parts() (lines []string) {
 
 // note is one of the source's own lines. Its figure depends on the machine.
 func (w *writer) note(note driver.Note) string {
+	read := w.table.Read
+	tuned := read.FetchRows > 0 || read.MaxBatchMemory != "" || read.LongColumnThreshold != ""
+	if !tuned && (note.Usual || w.isRoutine()) {
+		return ""
+	}
 	if w.Method.Exact && note.Figure != "" {
 		return note.Figure
 	}

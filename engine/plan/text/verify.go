@@ -7,20 +7,20 @@ import (
 )
 
 // verification states the table's rule in its first plan, and in any plan that changes it.
-func (w *writer) verification() []string {
+func (w *writer) verification() string {
 	v := w.Method.Verification
 	edited := w.Before != nil && w.Before.WithDefaults().Verify != w.table.Verify
 	if v == nil || !w.First && w.Action != plan.Create && !edited {
-		return nil
+		return ""
 	}
 	if !v.WatchesSource {
-		return []string{w.verifyRule(v)}
+		return w.verifyRule(v)
 	}
 	source := "the source is checked for changes in every plan"
 	if w.table.LoadWhen != plan.Changed {
 		source = "the source is checked for changes in every load"
 	}
-	return []string{source, w.verifyRule(v)}
+	return source + "; " + w.verifyRule(v)
 }
 
 // verifyRule says what the verify setting comes to.
@@ -47,7 +47,7 @@ func (w *writer) verifyRule(v *plan.Verification) string {
 	}
 	switch {
 	case v.WatchesSource:
-		return "never: edits in the target stay until a load compares every row"
+		return "edits in the target stay until a load compares every row"
 	case v.TargetOnly:
 		return "never: edits in the target stay"
 	}

@@ -18,6 +18,13 @@ func Warning(table plan.Table, w plan.Warning) string {
 	case plan.TargetEdited:
 		return fmt.Sprintf("something else changed the table from %s to %s; a load does not undo that, "+
 			"and a new rebuild_trigger rebuilds it from the source", Rows(w.Was), humanize.Comma(w.Count))
+	case plan.LosesManyRows:
+		return fmt.Sprintf("the table goes from %s to %s", Rows(w.Was), humanize.Comma(w.Count))
+	case plan.LastLoadFailed:
+		return "the last load failed: " + w.Detail
+	case plan.ColumnKeptNarrow:
+		return fmt.Sprintf("the source has widened %s, which stays %s here since the view %s uses it; "+
+			"the table loads for as long as the values fit", list(w.Columns), w.Detail, w.Name)
 	case plan.TargetDamaged:
 		return "something else changed rows of the table that the source may no longer have, such as closed " +
 			"versions, marked rows or those of a file that is gone; no load can put them right, and this is " +

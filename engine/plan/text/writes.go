@@ -8,7 +8,14 @@ import (
 	"terraform-provider-dataload/engine/plan"
 )
 
+// longLoadRows is how many make it worth saying how a load is divided into commits.
+const longLoadRows = 1_000_000
+
+// writes is for a table that sets its threads, which not every write can use.
 func (w *writer) writes() string {
+	if w.table.Read.Threads == 0 {
+		return ""
+	}
 	writes := w.Method.Writes
 	line := "straight into the table"
 	if writes.Compared {
@@ -16,10 +23,7 @@ func (w *writer) writes() string {
 	} else if writes.Drafted {
 		line = "in a staging table first"
 	}
-	many := "a writer for each thread"
-	if threads := w.table.Read.Threads; threads > 1 {
-		many = fmt.Sprintf("up to %d writers", threads)
-	}
+	many := fmt.Sprintf("up to %d writers", w.table.Read.Threads)
 	if !writes.Drafted {
 		many += ", committed as one"
 	}
@@ -38,6 +42,7 @@ func (w *writer) writes() string {
 
 func (w *writer) index() string {
 	switch method := w.Method; {
+	case w.Action == plan.Create:
 	case w.has(plan.AddIndex):
 		return "the table gets an index on (" + list(method.Index) + ")"
 	// A user may add the index between two plans that must agree.
@@ -70,30 +75,31 @@ var partialSights = map[plan.Sight]string{
 }
 
 func (w *writer) readers() string {
-	switch sight := w.Method.Writes.Readers; sight {
-	case plan.SeeNothing:
+	sight := w.Method.Writes.Readers
+	if !sight.IsPartial() {
 		return ""
-	case plan.SeeRowsFirst:
-		return "see each commit whole, just before its bookkeeping, since there are no transactions"
-	default:
-		return "may see a load half done, with " + partialSights[sight] + ", since there are no transactions; " +
-			"if it is killed then, that lasts until the next apply finishes it"
 	}
+	return "may see a load half done, with " + partialSights[sight] + ", since there are no transactions; " +
+		"if it is killed then, that lasts until the next apply finishes it"
 }
 
+// isLong reports whether a plan that is not made again has counted many rows to write.
+func (w *writer) isLong() bool {
+	write, _ := w.Effect(plan.EffectKind(w.Method.Strategy))
+	return w.Method.Exact && write.Rows != nil && *write.Rows >= longLoadRows
+}
+
+// commits is for a table that sets batch_size, and for a long load by a cursor.
 func (w *writer) commits() []string {
-	commits, cursor, pulled := w.Method.Commits, w.table.CursorColumn, w.Method.Writes.Pulled
+	commits, cursor := w.Method.Commits, w.table.CursorColumn
 	line := fmt.Sprintf("about every %s, in %s order", humanize.SIWithDigits(float64(commits.Bytes), 1, "B"), cursor)
 	switch {
-	case commits.Kind == plan.ByWindow:
+	case commits.Kind == plan.ByWindow && (!w.isRoutine() || w.isLong()):
 		line = fmt.Sprintf("one per %s of %s", w.table.BatchSize, cursor)
-	case !commits.Divisible:
-		return []string{"once"}
-	// The source may gain or lose the index between two plans that must agree.
-	case !w.Method.Exact && !pulled:
-		line += ", if an index leads with it; otherwise once"
+	case !w.isLong() || !commits.Divisible:
+		return nil
 	case commits.Kind == plan.BySize:
-	case pulled:
+	case w.Method.Writes.Pulled:
 		return []string{"once, since batch_size is not set"}
 	default:
 		return []string{"once, since no index leads with " + cursor}

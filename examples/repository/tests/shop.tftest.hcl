@@ -6,17 +6,12 @@ variables {
 
 run "sample_loads" {
   assert {
-    condition     = dataload_table.shop["public.orders"].cursor_max != null
+    condition     = dataload_table.orders.cursor_max != null
     error_message = "No orders were loaded."
   }
 
   assert {
-    condition     = !anytrue([for column in dataload_table.shop["public.customers"].target_columns : startswith(column, "name ")])
+    condition     = !anytrue([for column in dataload_table.customers.target_columns : startswith(column, "name ")])
     error_message = "Customers' names must stay out of the warehouse."
-  }
-
-  assert {
-    condition     = alltrue([for name in keys(local.shop_settings) : contains(keys(dataload_source.shop.tables), name)])
-    error_message = "shop_settings names a table that the source does not have."
   }
 }

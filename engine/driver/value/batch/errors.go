@@ -22,6 +22,7 @@ func Misfit(field driver.Field, value string, reason error) error {
 	}
 	return &driver.Error{
 		Attribute: "column_types",
+		Column:    field.Name,
 		What:      fmt.Sprintf("Column %q has a value that does not fit %s", field.Name, field.Type),
 		Why:       fmt.Sprintf("%s cannot be loaded unchanged: %v.", subject, reason),
 		Fix:       fix + ". Or correct the value in the source.",

@@ -49,6 +49,7 @@ func CheckFit(target driver.TargetColumn, column arrow.Array) error {
 		if column.IsValid(row) && misfits(row) {
 			return &driver.Error{
 				Attribute: "adopt_existing",
+				Column:    target.Name,
 				What:      fmt.Sprintf("Column %q has a value that does not fit %s", target.Name, target.Native),
 				Why: fmt.Sprintf("The value %.60q cannot be loaded unchanged: %s.",
 					PrinterOf(target.Type, column)(nil, row), reason),

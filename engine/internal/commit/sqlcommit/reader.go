@@ -75,6 +75,14 @@ func (r Reader) CheckOperations(
 	return r.CheckCascades(ctx, s, UpdateInPlace(s))
 }
 
+// BlockingViews implements commit.Reader.
+func (r Reader) BlockingViews(ctx context.Context, table driver.Name, change driver.Change) ([]driver.Name, error) {
+	if r.Abilities.BlockingViews == nil {
+		return nil, nil
+	}
+	return r.Abilities.BlockingViews(ctx, table, []driver.Change{change}, false)
+}
+
 // CheckViews refuses changes to a table that the users' views stand in the way of.
 func (r Reader) CheckViews(ctx context.Context, s *schema.Schema) error {
 	changes := strategy.Reshape{Columns: s.Evolution.Changes}.Alterations()

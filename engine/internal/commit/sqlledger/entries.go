@@ -55,6 +55,8 @@ func (r Reader) Entries(ctx context.Context, filter ledger.EntryFilter) ([]ledge
 	case filter.StoredAsText:
 		entries, err := r.entries(ctx, r.contains("definition", `"sql":`)+" OR "+r.contains("definition", `"filter":`))
 		return slices.DeleteFunc(entries, func(entry ledger.Entry) bool { return !entry.Definition.StoredAsText }), err
+	case filter.Source != "":
+		return r.entries(ctx, r.equals("source_name", filter.Source))
 	default:
 		return r.entries(ctx, r.equals("source_table", filter.SourceTable))
 	}

@@ -76,7 +76,7 @@ func (r Reader) matching(filter ledger.LoadFilter) string {
 	var conditions []string
 	for _, pair := range [][2]string{
 		{"load_id", filter.ID}, {"source_name", filter.Owner.Source}, {"source_table", filter.Owner.Table},
-		{"status", string(filter.Status)},
+		{"target_table", filter.Target.String()}, {"status", string(filter.Status)},
 	} {
 		if column, value := pair[0], pair[1]; value != "" {
 			conditions = append(conditions, r.equals(column, value))

@@ -83,6 +83,15 @@ func (f *follower) outlook(state feed.State, seen plan.Finding, read plan.Change
 	}
 }
 
+// remaining counts the source's rows if so many deletes would take much of the table. Otherwise it returns nil.
+func (f *follower) remaining(ctx context.Context, state feed.State, deletes int64) (*int64, error) {
+	if f.table.Changes.OnDelete == plan.IgnoreDeletes || !feed.IsMuch(deletes, state.LiveRows()) {
+		return nil, nil
+	}
+	rows, err := f.Relation.Count(ctx, state.Schema.Query(driver.Range{}))
+	return &rows, err
+}
+
 // keyChanged is for changes that were recorded under another key.
 func keyChanged(s *schema.Schema) *plan.Reason {
 	if !s.KeyIsNew() {

@@ -39,6 +39,16 @@ func NewLog(table plan.Table, streams *Streams) *Log {
 	return &Log{follower: follower{table: table}, streams: streams}
 }
 
+// NoLog is the error for a source that has no driver.ChangeLog.
+func NoLog(from plan.Connection) error {
+	return &driver.Error{
+		Attribute: "changes",
+		What:      fmt.Sprintf("The log of %s cannot be read", from),
+		Why:       `from = "wal" needs a postgres:// connection that does not go through ODBC.`,
+		Fix:       `Use from = "table", with a change table that triggers fill.`,
+	}
+}
+
 // Ledger implements feed.Feed.
 func (*Log) Ledger() ledger.Parts { return ledger.Parts{Streams: true} }
 
@@ -47,12 +57,7 @@ func (*Log) Ledger() ledger.Parts { return ledger.Parts{Streams: true} }
 func (l *Log) Open(ctx context.Context, request feed.Request) (_ driver.Relation, err error) {
 	log := request.Source.Log
 	if log == nil {
-		return nil, &driver.Error{
-			Attribute: "changes",
-			What:      fmt.Sprintf("The log of %s cannot be read", l.table.Source.From),
-			Why:       `from = "wal" needs a postgres:// connection that does not go through ODBC.`,
-			Fix:       `Use from = "table", with a change table that triggers fill.`,
-		}
+		return nil, NoLog(l.table.Source.From)
 	}
 	switch following := positionOf(l.table, request.Existing); {
 	case request.Session == nil:
@@ -106,7 +111,7 @@ func sourceSays(clause string) *plan.Reason {
 }
 
 // Look implements feed.Feed.
-func (l *Log) Look(ctx context.Context, _ feed.State) (plan.Finding, error) {
+func (l *Log) Look(ctx context.Context, state feed.State) (plan.Finding, error) {
 	if l.subscription.Position == "" {
 		return plan.Finding{}, nil
 	}
@@ -115,6 +120,14 @@ func (l *Log) Look(ctx context.Context, _ feed.State) (plan.Finding, error) {
 		return found, nil
 	}
 	backlog, err := l.reader.CountChanges(ctx, l.subscription, countedChanges)
+	if err != nil {
+		return found, err
+	}
+	deletes := backlog.Deletes
+	if backlog.Truncates > 0 || backlog.Partial && deletes > backlog.Inserts+backlog.Updates {
+		deletes = state.Rows
+	}
+	found.Remaining, err = l.remaining(ctx, state, deletes)
 	if backlog.Truncates > 0 && found.Recopy == nil {
 		found.Recopy = &plan.Reason{Kind: plan.SourceTruncated}
 	}

@@ -48,7 +48,30 @@ func AtAddress(existing schema.ExistingTable, table plan.Table, before *plan.Tab
 }
 
 // HasStream reports whether a table's settings give it one.
-func HasStream(table plan.Table) bool { return table.Changes.From == plan.FromWAL }
+func HasStream(table plan.Table) bool { return table.WithDefaults().Changes.From == plan.FromWAL }
+
+// SlotCost is what a table's stream keeps for it, or nil if it keeps nothing. entry is nil if the target cannot be
+// read, and log if the source cannot.
+func SlotCost(ctx context.Context, log driver.ChangeLog, table plan.Table, entry *ledger.Entry) *plan.SlotCost {
+	cost, following := &plan.SlotCost{}, ledger.Following{Stream: usualName(table.Source)}
+	if entry != nil {
+		if cost.Name = entry.Stream().Name; cost.Name == "" {
+			return nil
+		}
+		following = *entry.Progress.Following
+	}
+	if log == nil {
+		return cost
+	}
+	switch kept, err := log.Retention(ctx, following.Through(), following.Position); {
+	case err != nil:
+	case kept != nil:
+		cost.Name, cost.Retention = following.Stream, kept
+	case entry != nil:
+		return nil
+	}
+	return cost
+}
 
 // Readdressed reports whether an edit gives a table's stream a new address to record.
 func Readdressed(before, after plan.Table) bool {

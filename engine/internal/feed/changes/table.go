@@ -162,6 +162,9 @@ func (t *Table) Look(ctx context.Context, state feed.State) (found plan.Finding,
 	if t.highest != t.position {
 		found.Waiting = &plan.Reason{Kind: plan.ChangesWaiting}
 		found.Waiting.Count, err = t.log.Count(ctx, feed.Narrow(driver.Range{}, driver.Above, t.position))
+		if err == nil {
+			found.Remaining, err = t.remaining(ctx, state, found.Waiting.Count)
+		}
 		return found, err
 	}
 	fingerprint, err := t.fingerprint(ctx, t.position)

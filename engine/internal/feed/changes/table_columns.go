@@ -51,7 +51,7 @@ func matchColumns(s *schema.Schema, log driver.Description) (matched tableColumn
 			Fix:       "Choose an integer, decimal or timestamp column that grows with each change.",
 		}
 	}
-	matched.order, err = schema.OrderCursor(order, s.Table.Lookback)
+	matched.order, err = schema.OrderCursor(order, s.Table)
 	return matched, err
 }
 

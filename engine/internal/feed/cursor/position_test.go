@@ -18,7 +18,7 @@ import (
 func loaded(t *testing.T, lookback string) *schema.Schema {
 	t.Helper()
 	column := driver.Column{Name: "n", Type: driver.Type{Kind: driver.Bigint}, Order: driver.ByValue}
-	c, err := schema.OrderCursor(column, lookback)
+	c, err := schema.OrderCursor(column, plan.Table{Lookback: lookback})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/value/batch"
 	"terraform-provider-dataload/engine/internal/commit"
 	"terraform-provider-dataload/engine/internal/feed"
 	"terraform-provider-dataload/engine/internal/strategy"
@@ -164,6 +165,9 @@ func (c *counting) readSource(ctx context.Context, query driver.Query) error {
 	emit := func(rows arrow.RecordBatch) error {
 		defer rows.Release()
 		c.undated = c.undated || cursorAt >= 0 && rows.Column(cursorAt).NullN() > 0
+		if err := c.checkNarrow(rows); err != nil {
+			return err
+		}
 		printed := printBatch(columns, rows)
 		if err := c.rows.source.add(printed...); err != nil || c.byHash == nil {
 			return err
@@ -185,6 +189,19 @@ func (c *counting) readSource(ctx context.Context, query driver.Query) error {
 	}
 	c.byHash.source.reset()
 	return hasher.Read(ctx, query, nil, c.request.Allocator, emit)
+}
+
+// checkNarrow fails at a value that has outgrown a column which a view keeps narrow, so that the plan says so.
+func (c *counting) checkNarrow(rows arrow.RecordBatch) error {
+	for i, column := range c.Columns {
+		if !c.IsNarrow(column) {
+			continue
+		}
+		if err := batch.CheckFit(column.Conformed, rows.Column(i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *counting) readTarget(ctx context.Context, rows commit.Counter) error {

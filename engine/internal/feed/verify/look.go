@@ -60,7 +60,7 @@ func (f *Feed) questions(t table, checksTarget, waiting bool) questions {
 func (f *Feed) compare(ctx context.Context, t table, found plan.Finding) (plan.Finding, error) {
 	waiting := found.Waiting != nil || found.Recopy != nil
 	s, err := f.survey(ctx, t, f.questions(t, t.everyPlan(), waiting))
-	if isMisfit(err) {
+	if isMisfit(err) && t.Outgrown(err) == nil {
 		// A source that is hashed here has been read. The load will meet the same value, and record its failure.
 		found.Compare = []plan.Reason{{Kind: plan.SourceDiffers}}
 		return found, nil
@@ -84,7 +84,7 @@ func (f *Feed) compare(ctx context.Context, t table, found plan.Finding) (plan.F
 			return counted.report(found, t, s), nil
 		}
 		// The load will meet the same value, and record its failure.
-		if !isMisfit(err) {
+		if !isMisfit(err) || t.Outgrown(err) != nil {
 			return found, err
 		}
 	}

@@ -1,4 +1,5 @@
-package provider
+// Package handle writes a connection's or a source's settings as one line, by which resources refer to each other.
+package handle
 
 import (
 	"encoding/json"
@@ -45,6 +46,17 @@ func scalarSetting[T int | bool | *bool](key string, value *T) setting {
 	return setting{key, get, func(text string) error { return json.Unmarshal([]byte(text), value) }}
 }
 
+func listSetting(key string, values *[]string) setting {
+	get := func() string {
+		if len(*values) == 0 {
+			return ""
+		}
+		encoded, _ := json.Marshal(*values)
+		return string(encoded)
+	}
+	return setting{key, get, func(text string) error { return json.Unmarshal([]byte(text), values) }}
+}
+
 func connectionSettings(prefix string, c *plan.Connection) []setting {
 	return []setting{
 		textSetting(prefix+"url", &c.URL), textSetting(prefix+"url_from", &c.URLFrom),
@@ -74,6 +86,15 @@ func sourceSettings(s *plan.Source) []setting {
 			textSetting("write_strategy", &s.WriteStrategy), textSetting("load_when", &s.LoadWhen),
 			textSetting("row_security", &s.RowSecurity), textSetting("take_over_from", &s.TakeOverFrom),
 			textSetting("verify", &s.Verify), textSetting("on_missing", &s.OnMissing),
+			textSetting("table_names", &s.TableNames), textSetting("on_schema_change", &s.OnSchemaChange),
+			textSetting("on_destroy", &s.OnDestroy), scalarSetting("no_metadata_columns", &s.NoMetadataColumns),
+			textSetting("lookback", &s.Lookback),
+			textSetting("changes.from", &s.Changes.From), textSetting("changes.table", &s.Changes.Table),
+			textSetting("changes.order_column", &s.Changes.OrderColumn),
+			textSetting("changes.operation_column", &s.Changes.OperationColumn),
+			listSetting("changes.upsert_values", &s.Changes.UpsertValues),
+			listSetting("changes.delete_values", &s.Changes.DeleteValues),
+			textSetting("changes.on_delete", &s.Changes.OnDelete),
 			scalarSetting("read.threads", &s.Read.Threads), textSetting("read.split_column", &s.Read.SplitColumn),
 			scalarSetting("read.lock_check", &s.Read.LockCheck), scalarSetting("read.count_rows", &s.Read.CountRows),
 			textSetting("read.max_text_size", &s.Read.MaxTextSize),
@@ -90,11 +111,13 @@ func sourceMaps(s *plan.Source) map[string]*map[string]string {
 	return map[string]*map[string]string{"type_overrides": &s.TypeOverrides, "bulk_options": &s.BulkOptions}
 }
 
-func connectionHandle(connection plan.Connection) string {
+// OfConnection holds every setting, and no secret.
+func OfConnection(connection plan.Connection) string {
 	return writeHandle(connectionKind, connectionSettings("", &connection))
 }
 
-func sourceHandle(source plan.Source) string {
+// OfSource holds its connections too.
+func OfSource(source plan.Source) string {
 	settings := sourceSettings(&source)
 	for _, attribute := range slices.Sorted(maps.Keys(sourceMaps(&source))) {
 		entries := *sourceMaps(&source)[attribute]
@@ -157,14 +180,16 @@ func notHandle(attribute, kind string) error {
 	}
 }
 
-func parseConnection(attribute, handle string) (connection plan.Connection, err error) {
+// Connection reads the handle that an attribute has.
+func Connection(attribute, handle string) (connection plan.Connection, err error) {
 	if rest, ok := readHandle(handle, connectionKind, connectionSettings("", &connection)); !ok || len(rest) > 0 {
 		err = notHandle(attribute, connectionKind)
 	}
 	return connection, err
 }
 
-func parseSource(handle string) (source plan.Source, err error) {
+// Source reads a table's source.
+func Source(handle string) (source plan.Source, err error) {
 	rest, ok := readHandle(handle, sourceKind, sourceSettings(&source))
 	for key, value := range rest {
 		attribute, name, _ := strings.Cut(key, ".")

@@ -1,4 +1,4 @@
-package provider
+package handle
 
 import (
 	"reflect"
@@ -22,10 +22,10 @@ func TestHandleOfFormatOne(t *testing.T) {
 		LoadWhen: plan.Always,
 		Read:     plan.Read{Threads: 2}, TypeOverrides: map[string]string{"double precision": "text"},
 	}
-	if got, err := parseSource(handle); err != nil || !reflect.DeepEqual(got, want) {
+	if got, err := Source(handle); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, %v", got, err)
 	}
-	if got := sourceHandle(want); got != handle {
+	if got := OfSource(want); got != handle {
 		t.Errorf("wrote %s", got)
 	}
 }
@@ -33,16 +33,16 @@ func TestHandleOfFormatOne(t *testing.T) {
 func TestHandleKeepsTheTokensReference(t *testing.T) {
 	const handle = "connection url=gs://exports token_from=env:T"
 	want := plan.Connection{URL: "gs://exports", TokenFrom: "env:T"}
-	if got, err := parseConnection("from", handle); err != nil || got != want || connectionHandle(want) != handle {
-		t.Errorf("read %+v, %v; wrote %s", got, err, connectionHandle(want))
+	if got, err := Connection("from", handle); err != nil || got != want || OfConnection(want) != handle {
+		t.Errorf("read %+v, %v; wrote %s", got, err, OfConnection(want))
 	}
 }
 
 func TestHandleKeepsTheDefaultsForComparing(t *testing.T) {
 	const handle = "source name=shop verify=6h on_missing=delete"
 	want := plan.Source{Name: "shop", Verify: "6h", OnMissing: plan.DeleteRows}
-	if got, err := parseSource(handle); err != nil || !reflect.DeepEqual(got, want) || sourceHandle(want) != handle {
-		t.Errorf("read %+v, %v; wrote %s", got, err, sourceHandle(want))
+	if got, err := Source(handle); err != nil || !reflect.DeepEqual(got, want) || OfSource(want) != handle {
+		t.Errorf("read %+v, %v; wrote %s", got, err, OfSource(want))
 	}
 }
 
@@ -50,15 +50,15 @@ func FuzzHandle(f *testing.F) {
 	f.Add("shop", "duckdb://a b%20\n", "a=b c")
 	f.Add("source name=x", "connection url=%zz", "\u2028")
 	f.Fuzz(func(t *testing.T, name, address, typeName string) {
-		_, _ = parseSource(name)
+		_, _ = Source(name)
 		if name == "" || !utf8.ValidString(name+" "+address+" "+typeName) {
 			return
 		}
 		want := plan.Source{
 			Name: name, From: plan.Connection{URL: address}, TypeOverrides: map[string]string{typeName: "text"},
 		}
-		handle := sourceHandle(want)
-		if got, err := parseSource(handle); err != nil || !reflect.DeepEqual(got, want) ||
+		handle := OfSource(want)
+		if got, err := Source(handle); err != nil || !reflect.DeepEqual(got, want) ||
 			strings.ContainsAny(handle, "\r\n") {
 			t.Fatalf("%q reads as %+v, %v", handle, got, err)
 		}

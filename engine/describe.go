@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
+
+	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/internal/schema"
+	"terraform-provider-dataload/engine/plan"
+)
+
+// Describe returns the columns and the key of a table or view, named as "schema.table".
+func (e *Engine) Describe(ctx context.Context, from plan.Connection, table string) (driver.Description, error) {
+	description, err := e.describe(ctx, from, driver.Selection{Table: table, AcceptRowSecurity: true})
+	return description, e.scrub(err)
+}
+
+func (e *Engine) describe(
+	ctx context.Context, from plan.Connection, selection driver.Selection,
+) (driver.Description, error) {
+	source, err := e.source(from)
+	if err != nil {
+		return driver.Description{}, err
+	}
+	if err := e.probes.Acquire(ctx, 1); err != nil {
+		return driver.Description{}, err
+	}
+	defer e.probes.Release(1)
+	selection.Threads = 1
+	relation, err := source.Source.Select(ctx, selection)
+	if err != nil {
+		return driver.Description{}, err
+	}
+	defer relation.Close()
+	return relation.Describe(), nil
+}
+
+// Unreadable tries some of a source's tables, and returns why, for each one that it cannot read.
+func (e *Engine) Unreadable(
+	ctx context.Context, source plan.Source, tables []string,
+) (map[string]*driver.Error, error) {
+	var mutex sync.Mutex
+	reasons := map[string]*driver.Error{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(e.options.Concurrency)
+	for _, table := range tables {
+		group.Go(func() error {
+			description, err := e.describe(ctx, source.From, driver.Selection{
+				Table: table, AcceptRowSecurity: source.RowSecurity == plan.AcceptRowSecurity,
+			})
+			if err == nil && len(description.Columns) == 0 {
+				err = schema.NoColumns(table)
+			}
+			if !IsUnreadable(err) {
+				return e.scrub(unlessAboutSettings(err))
+			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			reasons[table], _ = errors.AsType[*driver.Error](e.scrub(err))
+			return nil
+		})
+	}
+	return reasons, group.Wait()
+}
+
+// unlessAboutSettings drops an error that a table's own settings may avoid, and that its plan reports if they do not.
+func unlessAboutSettings(err error) error {
+	if failure, explained := errors.AsType[*driver.Error](err); explained && !failure.Transient {
+		return nil
+	}
+	return err
+}
+
+// Qualify sets the SourceSchema of a table that the source has. It asks only about a name with more than one dot.
+func (e *Engine) Qualify(ctx context.Context, table plan.Table) (plan.Table, error) {
+	if strings.Count(table.Table, ".") < 2 || table.SQL != "" || table.Files != "" {
+		return table, nil
+	}
+	listed, found, err := e.find(ctx, table.Source.From, table.Table)
+	if found && strings.Contains(listed.Schema, ".") {
+		table.SourceSchema = norm.NFC.String(listed.Schema)
+	} else if found {
+		table.SourceSchema = ""
+	}
+	return table, e.scrub(err)
+}
+
+// find looks for a table in the source's list.
+func (e *Engine) find(ctx context.Context, from plan.Connection, table string) (_ driver.Name, found bool, _ error) {
+	source, err := e.source(from)
+	if err != nil {
+		return driver.Name{}, false, err
+	}
+	all, err := source.Source.Tables(ctx)
+	for _, listed := range all {
+		if norm.NFC.String(listed.Name.String()) == table {
+			return listed.Name, true, nil
+		}
+	}
+	return driver.Name{}, false, err
+}
+
+// canFollow reports whether a table can be loaded by the changes that it inherits from its source.
+func (e *Engine) canFollow(ctx context.Context, table plan.Table) (bool, error) {
+	table = table.WithDefaults()
+	changes, from := table.Changes, table.Source.From
+	// Only the feed can open files, and it names the column if they lack it.
+	if table.Files != "" {
+		return len(table.UniqueKey) > 0, nil
+	}
+	description, err := e.describe(ctx, from, driver.Selection{
+		Table: table.Table, SQL: table.SQL, AcceptRowSecurity: true,
+	})
+	if err != nil {
+		return false, err
+	}
+	keyed := len(description.PrimaryKey)+len(description.UniqueKey)+len(table.UniqueKey) > 0
+	switch changes.From {
+	case plan.FromWAL:
+		return len(description.PrimaryKey) > 0 && !description.Unlogged, nil
+	case plan.FromRows:
+		return keyed && slices.Contains(description.ColumnNames(), changes.OperationColumn), nil
+	}
+	_, found, err := e.find(ctx, from, changes.Table)
+	return keyed && found, err
+}
