@@ -68,7 +68,7 @@ func TestTheGuidesTriggers(t *testing.T) {
 			r.change("create table orders (id bigint primary key, v varchar(9)); insert into orders values (1, " +
 				"'a'), (2, " +
 				"'b'), (3, 'c'), (4, 'd');" + string(triggers))
-			r.WantPlan("from the change table", "by key, since", "first load")
+			r.WantPlan("from the change table", "by key, since", "create table")
 			r.level("id, v", "1|a", "2|b", "3|c", "4|d")
 
 			r.change("update orders set id = 20 where id = 2; update orders set v = 'z' where id = 1; " +

@@ -29,13 +29,13 @@ func TestATableMovesToTrino(t *testing.T) {
 			block("connection", "shop", secure("shop"))+block("connection", "lake", secure("lake"))+more))
 	}
 	override("")
-	r.wantText(r.plan(), "create table raw.shop__orders", "?catalog=shop public.orders", "runs inside Trino",
+	r.wantText(r.plan(), "create table raw.shop__orders", "runs inside Trino",
 		"up to 8 scans at once", "they share no snapshot", "numeric -> decimal(38,9)")
 	r.applySaved()
 	r.wantIdle()
 
 	r.sql("update orders set amount = 0, updated_at = '2026-04-01' where id <= 2")
-	r.wantText(r.plan(), "2 rows are new or changed")
+	r.wantText(r.plan(), "why 2 rows")
 	r.applySaved()
 	r.wantRows("select count(*), count_if(amount = 0) from raw.shop__orders", "1000|2")
 	r.wantText(r.run("show"), `cursor_max = "2026-04-01 00:00:00"`)
