@@ -153,6 +153,8 @@ type Column struct {
 	Declared string
 	Raw      bool
 	Order    Order
+	// Finer is set when its values may have more digits after the second than Type holds.
+	Finer bool
 	// Indexed is set when the column leads an index that keeps it in order.
 	Indexed bool
 	// Grant is the statement that would let the user read the column. It is empty when they may already.

@@ -32,7 +32,7 @@ var sqlServer = dialect{
 	listsByCatalog: true, nameType: api.WVarchar,
 	systemTables: regexp.MustCompile(`^(sys|INFORMATION_SCHEMA)\.`),
 	limit:        "TOP (%d)", count: "COUNT_BIG(*)",
-	utcSuffix: "+00:00", boundDigits: 7, timestampLiteral: "CAST(@ AS datetime2)",
+	utcSuffix: "+00:00", boundDigits: tsql.FinestDigits, timestampLiteral: "CAST(@ AS datetime2)",
 	mapType: mapSQLServer,
 	clock:   "SELECT " + tsql.Clock,
 	rowID:   tsql.RowID,
@@ -79,6 +79,7 @@ func mapSQLServer(c *column, described api.Descriptor, _ bool) {
 	case c.parameterType == api.WVarchar:
 		c.literalPrefix = "N"
 	}
+	c.Finer = c.Type.Is(driver.Time, driver.Timestamp, driver.Timestamptz) && described.Digits == tsql.FinestDigits
 }
 
 // joinOffset drops the space in "2026-03-01 08:00:00.0000000 +05:45".

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/drivers/internal/tsql"
 )
 
 const (
@@ -80,6 +81,9 @@ func (n nativeType) isSized() bool {
 }
 
 func (n nativeType) hasFraction() bool { return n.is("time", "datetime2", "datetimeoffset") }
+
+// isFiner reports whether it has a seventh digit after the second, which no portable type has.
+func (n nativeType) isFiner() bool { return n.hasFraction() && n.scale == tsql.FinestDigits }
 
 func (n nativeType) isLoadable() bool { return loadableKinds[n.base] != "" }
 

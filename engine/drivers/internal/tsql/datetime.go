@@ -8,6 +8,9 @@ import (
 	"terraform-provider-dataload/engine/driver"
 )
 
+// FinestDigits is the most that a time, datetime2 or datetimeoffset has after the second, and is their default.
+const FinestDigits = 7
+
 // IsLegacyTick reports whether the type datetime holds a moment's fraction of a second. It counts
 // 1/300 s, which read as milliseconds that end in 0, 3 or 7.
 func IsLegacyTick(moment time.Time) bool {
