@@ -16,6 +16,12 @@ type Dialect struct {
 	// BulkOptions are the keys of bulk_options that users may set.
 	BulkOptions []BulkOption
 
+	// MaxColumns is the most columns that a table can have, or zero for any number.
+	MaxColumns int
+	// Row joins expressions into one that groups as they do together. It is needed where a query may not have twice
+	// MaxColumns of them, and is nil elsewhere.
+	Row func(expressions []string) string
+
 	// MaxNameBytes is the longest name that the target keeps whole, or zero for any.
 	MaxNameBytes int
 	// NameFault says why a name cannot be used, such as "ends in a space", and is empty for one that can. It may be

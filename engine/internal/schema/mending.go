@@ -14,6 +14,9 @@ func (s *Schema) keepsHashes() bool {
 		return false
 	}
 	_, has := s.Dialect.FindColumn(s.Existing.Columns, driver.HashField.Name)
+	if !has && !s.hasRoomFor(len(s.Columns)+len(s.Stamps)+1) {
+		return false
+	}
 	return has || s.Table.Verify != plan.VerifyNever || !s.Table.HasPosition() || s.Strategy == plan.Replace
 }
 
@@ -21,7 +24,8 @@ func (s *Schema) keepsHashes() bool {
 func (s *Schema) Hashed() bool { return slices.Contains(s.Stamps, driver.HashField) }
 
 // chooseMending decides whether a replace table keeps the rows that are right. After an edit or a change of columns few
-// would be, so it is loaded anew. So is one with no key and no stamps, whose rows could not be told from new copies.
+// would be, so it is loaded anew. So is one with no key and no stamps, whose rows could not be told from new copies,
+// or no room for the column that pairs them.
 func (s *Schema) chooseMending() error {
 	s.Identity = s.Key
 	if s.Strategy != plan.Replace {
@@ -31,8 +35,9 @@ func (s *Schema) chooseMending() error {
 		s.Identity = key
 	}
 	limited := s.Cursor != nil && s.Table.Limit > 0
+	pairs := len(s.Stamps) > 0 && s.hasRoomFor(s.width()+1)
 	s.Mends = s.Rules.SeesMissing && !limited && s.Existing.Exists() && !s.Existing.Unclaimed && !s.Rebuild &&
-		!s.Evolution.Edited && !s.Evolution.Drifted && len(s.Edits()) == 0 && len(s.Identity)+len(s.Stamps) > 0
+		!s.Evolution.Edited && !s.Evolution.Drifted && len(s.Edits()) == 0 && (len(s.Identity) > 0 || pairs)
 	return nil
 }
 

@@ -88,6 +88,7 @@ func New(facts Facts) (*Schema, error) {
 	for _, step := range []func() error{
 		s.resolveOptions, s.checkRefs, s.chooseColumns, s.checkExclusions, s.checkInferred, s.chooseStrategy,
 		s.resolveCursor, s.resolveSplit, s.typeIndex, s.checkNames, s.checkFit, s.evolve, s.chooseMending,
+		s.checkWidth,
 	} {
 		if err := step(); err != nil {
 			return nil, err

@@ -3,6 +3,7 @@ package pgsql
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"terraform-provider-dataload/engine/driver"
 )
@@ -10,6 +11,8 @@ import (
 // Dialect has the rules for names and comparisons in a target, however it is reached.
 func Dialect() driver.Dialect {
 	return driver.Dialect{
+		MaxColumns:   1600,
+		Row:          func(expressions []string) string { return "ROW(" + strings.Join(expressions, ", ") + ")" },
 		MaxNameBytes: 63,
 		NameFault:    nameFault,
 		FoldName:     func(name string) string { return name },

@@ -15,7 +15,7 @@ const (
 )
 
 func (t Table) partition(by []driver.Field) string {
-	return "PARTITION BY " + list(t.exacts("n", by))
+	return "PARTITION BY " + list(t.alike("n", by))
 }
 
 func (t Table) numbered(selected []string, by []driver.Field, from string, conditions ...string) string {

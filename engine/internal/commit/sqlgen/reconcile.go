@@ -65,9 +65,9 @@ func (t Table) Pair(stage, paired string, scope Scope, unfilled []string) Statem
 	if slices.Contains(t.Stamps, schema.LoadedAt) {
 		oldestFirst = t.column("n", schema.LoadedAt)
 	}
-	numbered := "(SELECT n.*, ROW_NUMBER() OVER (PARTITION BY " + list(t.exacts("n", compared), []string{side}) +
+	numbered := "(SELECT n.*, ROW_NUMBER() OVER (PARTITION BY " + list(t.alike("n", compared), []string{side}) +
 		" ORDER BY " + oldestFirst + ") AS " + copyNumber + " FROM " + both + " n)"
-	pair := "PARTITION BY " + list(t.exacts("n", compared), []string{copyNumber})
+	pair := "PARTITION BY " + list(t.alike("n", compared), []string{copyNumber})
 	values := each(all, func(field driver.Field) string {
 		if !slices.Contains(taken, field) {
 			return t.column("n", field)

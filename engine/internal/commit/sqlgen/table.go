@@ -104,6 +104,15 @@ func (t Table) exacts(table string, fields []driver.Field) []string {
 	return each(fields, func(field driver.Field) string { return t.exact(table, field) })
 }
 
+// alike is the exacts by which a window finds identical rows. Each counts as a column of the query, beside the table's.
+func (t Table) alike(table string, fields []driver.Field) []string {
+	exacts := t.exacts(table, fields)
+	if t.Dialect.Row != nil && len(fields)+len(t.everyField()) > t.Dialect.MaxColumns {
+		return []string{t.Dialect.Row(exacts)}
+	}
+	return exacts
+}
+
 func (t Table) identical(left, right string, fields []driver.Field) string {
 	return and(each(fields, func(field driver.Field) string {
 		return "(" + t.Dialect.NotDistinct(t.exact(left, field), t.exact(right, field)) + ")"
