@@ -16,6 +16,7 @@ import (
 	"terraform-provider-dataload/engine/internal/decide"
 	"terraform-provider-dataload/engine/internal/feed/changes"
 	"terraform-provider-dataload/engine/internal/ownership"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/internal/run"
 	"terraform-provider-dataload/engine/internal/strategy"
 	"terraform-provider-dataload/engine/plan"
@@ -102,22 +103,32 @@ func (e *Engine) loadWithRetries(ctx context.Context, proposal *plan.Plan, repor
 	var firstFailure time.Time
 	way := attempt{planned: proposal.Seen}
 	for try := 0; ; try++ {
-		result, err := e.tryLoad(ctx, proposal, way, journal, report)
-		for next, asked := way.after(err); asked; next, asked = way.after(err) {
-			way = next
+		var result plan.Result
+		err := e.queue.Do(ctx, queue.Loads, func() (err error) {
 			result, err = e.tryLoad(ctx, proposal, way, journal, report)
-		}
+			for next, asked := way.after(err); asked; next, asked = way.after(err) {
+				way = next
+				result, err = e.tryLoad(ctx, proposal, way, journal, report)
+			}
+			return err
+		})
 		if try == 0 {
 			firstFailure = time.Now()
 		}
-		exhausted := try == len(retryPauses) || time.Since(firstFailure) > retryDeadline
+		exhausted := try == len(retryPauses) || time.Since(firstFailure) > retryDeadline ||
+			driver.IsTooManyConnections(err)
 		if !driver.IsTransient(err) || journal.Committed() || exhausted || connect.Pause(ctx, retryPauses[try]) != nil {
-			if errors.Is(err, errSourceUnreached) && ctx.Err() == nil {
+			if (errors.Is(err, errSourceUnreached) || neverBegan(err, journal)) && ctx.Err() == nil {
 				e.recordRefusal(ctx, proposal.Settings(), e.scrub(err), report)
 			}
 			return result, err
 		}
 	}
+}
+
+// neverBegan reports whether a try only found no connection free, which is no failure for the history unless it lasts.
+func neverBegan(err error, journal *run.Journal) bool {
+	return driver.IsTooManyConnections(err) && !journal.Committed()
 }
 
 func (e *Engine) tryLoad(
@@ -132,7 +143,7 @@ func (e *Engine) tryLoad(
 	p.attempt = way
 	result, err := e.load(ctx, proposal, p, run.Load{Table: locked, Journal: journal}, report)
 	switch _, again := way.after(err); {
-	case again:
+	case again, neverBegan(err, journal):
 	case err != nil:
 		journal.Fail(ctx, locked, e.scrub(err))
 	default:
@@ -222,6 +233,15 @@ func (e *Engine) update(ctx context.Context, proposal *plan.Plan, report commit.
 	if proposal.Action != plan.Update && !edited {
 		return proposal.Current, nil
 	}
+	var result plan.Result
+	err := e.queue.Do(ctx, queue.Others, func() (err error) {
+		result, err = e.tryUpdate(ctx, proposal, report)
+		return err
+	})
+	return result, err
+}
+
+func (e *Engine) tryUpdate(ctx context.Context, proposal *plan.Plan, report commit.Report) (plan.Result, error) {
 	p, locked, err := e.lockFor(ctx, proposal, nil, report)
 	if err != nil {
 		return plan.Result{}, err

@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/suggest"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/internal/tunnel"
 	"terraform-provider-dataload/engine/internal/validate"
 	"terraform-provider-dataload/engine/plan"
@@ -21,7 +22,11 @@ func (e *Engine) Ping(ctx context.Context, connection plan.Connection) (driver.S
 	if err != nil {
 		return driver.Server{}, e.scrub(err)
 	}
-	server, err := database.Ping(ctx)
+	var server driver.Server
+	err = e.queue.Do(ctx, queue.Others, func() (err error) {
+		server, err = database.Ping(ctx)
+		return err
+	})
 	if err != nil {
 		return server, e.scrub(err)
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/internal/schema"
 	"terraform-provider-dataload/engine/plan"
 )
@@ -28,17 +29,22 @@ func (e *Engine) describe(
 	if err != nil {
 		return driver.Description{}, err
 	}
-	if err := e.probes.Acquire(ctx, 1); err != nil {
-		return driver.Description{}, err
-	}
-	defer e.probes.Release(1)
 	selection.Threads = 1
-	relation, err := source.Source.Select(ctx, selection)
-	if err != nil {
-		return driver.Description{}, err
-	}
-	defer relation.Close()
-	return relation.Describe(), nil
+	var description driver.Description
+	err = e.queue.Do(ctx, queue.Others, func() error {
+		if err := e.probes.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer e.probes.Release(1)
+		relation, err := source.Source.Select(ctx, selection)
+		if err != nil {
+			return err
+		}
+		defer relation.Close()
+		description = relation.Describe()
+		return nil
+	})
+	return description, err
 }
 
 // Unreadable tries some of a source's tables, and returns why, for each one that it cannot read.
@@ -97,7 +103,7 @@ func (e *Engine) find(ctx context.Context, from plan.Connection, table string) (
 	if err != nil {
 		return driver.Name{}, false, err
 	}
-	all, err := source.Source.Tables(ctx)
+	all, err := e.list(ctx, source.Source)
 	for _, listed := range all {
 		if norm.NFC.String(listed.Name.String()) == table {
 			return listed.Name, true, nil

@@ -8,6 +8,7 @@ import (
 	"terraform-provider-dataload/engine/internal/feed/changes"
 	"terraform-provider-dataload/engine/internal/ledger"
 	"terraform-provider-dataload/engine/internal/ownership"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/internal/schema"
 	"terraform-provider-dataload/engine/plan"
 )
@@ -26,6 +27,15 @@ func (e *Engine) drop(ctx context.Context, table plan.Table, report commit.Repor
 		return false, err
 	}
 	e.leave(ctx, table, report)
+	var dropped bool
+	err = e.queue.Do(ctx, queue.Others, func() (err error) {
+		dropped, err = dropOwned(ctx, target, table, report)
+		return err
+	})
+	return dropped, err
+}
+
+func dropOwned(ctx context.Context, target commit.Target, table plan.Table, report commit.Report) (bool, error) {
 	if owned, err := owns(ctx, target, table); !owned {
 		return false, err
 	}
@@ -63,7 +73,7 @@ func (e *Engine) leave(ctx context.Context, table plan.Table, report commit.Repo
 	if !changes.HasStream(table) {
 		return
 	}
-	if err := e.leaveStream(ctx, table, report); err != nil {
+	if err := e.queue.Do(ctx, queue.Others, func() error { return e.leaveStream(ctx, table, report) }); err != nil {
 		e.streams(report).WarnOfUnknown(table, err)
 	}
 }

@@ -10,12 +10,14 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"golang.org/x/sync/semaphore"
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/value/batch"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/internal/tunnel"
 	"terraform-provider-dataload/engine/plan"
 )
@@ -23,6 +25,8 @@ import (
 const (
 	defaultConcurrency = 4
 	defaultCommitBytes = 1_000_000_000
+	// connectionWait is how long work waits for a free connection once no work of the engine's own can be holding one.
+	connectionWait = 2 * time.Minute
 )
 
 // Options configure an Engine. Only Drivers is required.
@@ -50,6 +54,8 @@ type Engine struct {
 	options Options
 	// loads and probes are bounded apart, so that a plan never waits for a long load.
 	loads, probes *semaphore.Weighted
+	// queue runs whatever needs a connection.
+	queue *queue.Queue
 	// targets has the commit.Target of each plan.Connection that takes a connection to choose one.
 	targets sync.Map
 
@@ -74,6 +80,7 @@ func New(options Options) *Engine {
 		options:   options,
 		loads:     semaphore.NewWeighted(int64(options.Concurrency)),
 		probes:    semaphore.NewWeighted(int64(options.Concurrency)),
+		queue:     queue.New(connectionWait),
 		databases: map[driver.Config]driver.Database{},
 		tunnels:   map[tunnel.Settings]*tunnel.Tunnel{},
 		servers:   map[plan.Connection]driver.Server{},

@@ -5,6 +5,7 @@ import (
 
 	"terraform-provider-dataload/engine/internal/commit"
 	"terraform-provider-dataload/engine/internal/ledger"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/plan"
 )
 
@@ -37,10 +38,12 @@ func (e *Engine) inspect(ctx context.Context, to plan.Connection, work func(comm
 	if err != nil {
 		return err
 	}
-	reader, err := target.Inspect(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = reader.Close() }()
-	return work(reader)
+	return e.queue.Do(ctx, queue.Others, func() error {
+		reader, err := target.Inspect(ctx)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = reader.Close() }()
+		return work(reader)
+	})
 }

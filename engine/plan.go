@@ -9,6 +9,7 @@ import (
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/internal/decide"
 	"terraform-provider-dataload/engine/internal/feed"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/plan"
 	"terraform-provider-dataload/engine/plan/text"
 )
@@ -24,7 +25,7 @@ func (e *Engine) Plan(ctx context.Context, table plan.Table) (*plan.Plan, error)
 	look := func(p *preparation, setting decide.Setting) (*plan.Plan, error) {
 		seen, err := p.feed.Look(ctx, p.state)
 		if err != nil {
-			interrupted = driver.IsTransient(err)
+			interrupted = driver.IsTransient(err) && !driver.IsTooManyConnections(err)
 			return nil, cmp.Or(p.state.Schema.Outgrown(err), err)
 		}
 		facts := p.facts(seen)
@@ -100,7 +101,11 @@ func (e *Engine) plan(ctx context.Context, table plan.Table, before *plan.Table,
 		}
 		blank.WithoutChanges = !follows
 	}
-	proposal, err := e.propose(ctx, blank.Settings(), before, conclude)
+	var proposal *plan.Plan
+	err := e.queue.Do(ctx, queue.Others, func() (err error) {
+		proposal, err = e.propose(ctx, blank.Settings(), before, conclude)
+		return err
+	})
 	if proposal != nil {
 		proposal.Table, proposal.Before, proposal.WithoutChanges = table, before, blank.WithoutChanges
 	}

@@ -11,6 +11,7 @@ import (
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/suggest"
+	"terraform-provider-dataload/engine/internal/queue"
 	"terraform-provider-dataload/engine/plan"
 )
 
@@ -43,11 +44,19 @@ func (e *Engine) ChooseTables(ctx context.Context, from plan.Connection, choice 
 	if err != nil || len(choice.Include) == 0 {
 		return Listing{}, e.scrub(err)
 	}
-	all, err := source.Source.Tables(ctx)
+	all, err := e.list(ctx, source.Source)
 	if err != nil {
 		return Listing{}, e.scrub(err)
 	}
 	return choice.among(withKnown(all, choice.Known))
+}
+
+func (e *Engine) list(ctx context.Context, source driver.Source) (tables []driver.Listed, err error) {
+	err = e.queue.Do(ctx, queue.Others, func() (err error) {
+		tables, err = source.Tables(ctx)
+		return err
+	})
+	return tables, err
 }
 
 // withKnown adds the known tables that a listing lacks. Their names are composed, since Terraform keeps no others.

@@ -20,6 +20,9 @@ type Error struct {
 	Cause error
 	// Transient marks a lost or refused connection, which is worth another try.
 	Transient bool
+	// TooManyConnections marks a database that has no connection free. The engine then releases those that the call
+	// holds and repeats it until a deadline, so a driver need wait only for a moment.
+	TooManyConnections bool
 	// NoTable marks a source that has no table of the name, or does not show it to the user.
 	NoTable bool
 }
@@ -56,4 +59,10 @@ func (e *Error) Unwrap() error { return e.Cause }
 func IsTransient(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
 	return ok && failure.Transient
+}
+
+// IsTooManyConnections reports whether err says that a database has no connection free.
+func IsTooManyConnections(err error) bool {
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.TooManyConnections
 }
