@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/google/uuid"
@@ -18,6 +19,7 @@ var (
 	errNotBoolean = errors.New("it is not true, false, 1 or 0")
 	errNotUUID    = errors.New("it is not a UUID")
 	errNotJSON    = errors.New("it is not JSON")
+	errDeepJSON   = errors.New("its JSON is nested deeper than the limit of 10,000 levels")
 	errNotUTF8    = errors.New("it is not UTF-8")
 	errNotList    = errors.New("it is not a list")
 )
@@ -70,10 +72,19 @@ func (c *Column) appendVariable(text []byte) error {
 	case c.Type.Kind != driver.Binary && !utf8.Valid(text):
 		return errNotUTF8
 	case c.Type.Kind == driver.JSON && !json.Valid(text):
-		return errNotJSON
+		return jsonFault(text)
 	}
 	c.AppendBytes(text)
 	return nil
+}
+
+// jsonFault says why json.Valid has refused a text. The library has no type for its limit on nesting.
+func jsonFault(text []byte) error {
+	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil &&
+		strings.Contains(err.Error(), "exceeded max depth") {
+		return errDeepJSON
+	}
+	return errNotJSON
 }
 
 // parseBits reads the types that are at most 64 bits wide.
