@@ -2,7 +2,9 @@ package store
 
 import (
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -118,6 +120,44 @@ func TestListingOfSeveralPages(t *testing.T) {
 			t.Errorf("%d files in %d requests", len(got), requests.Load())
 		}
 	})
+}
+
+// The server answers as a directory bucket does: within a session, in no order, and only for a whole folder.
+func TestADirectoryBucketIsListedByFolder(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("session") {
+			_, _ = io.WriteString(w, `<CreateSessionResult><Credentials><AccessKeyId>id</AccessKeyId>
+				<SecretAccessKey>key</SecretAccessKey><SessionToken>token</SessionToken>
+				<Expiration>2999-01-01T00:00:00Z</Expiration></Credentials></CreateSessionResult>`)
+			return
+		}
+		prefix := r.URL.Query().Get("prefix")
+		if prefix != "" && !strings.HasSuffix(prefix, "/") {
+			http.Error(w, "<Error><Code>InvalidRequest</Code></Error>", http.StatusBadRequest)
+			return
+		}
+		_, _ = io.WriteString(w, "<ListBucketResult>")
+		for _, key := range []string{"daily/part-2.csv", "daily/other.csv", "top.csv", "daily/part-1.csv"} {
+			if strings.HasPrefix(key, prefix) {
+				_, _ = fmt.Fprintf(w, `<Contents><Key>%s</Key><Size>1</Size><ETag>"1"</ETag>
+					<LastModified>2026-03-01T00:00:00Z</LastModified></Contents>`, key)
+			}
+		}
+		_, _ = io.WriteString(w, "</ListBucketResult>")
+	}))
+	defer server.Close()
+	store := open(t, driver.Config{
+		URL: "s3://exports--use1-az4--x-s3?endpoint=" + server.URL, User: "id", Password: "hunter2",
+	})
+	for glob, want := range map[string]string{
+		"daily/part-*.csv": "daily/part-1.csv daily/part-2.csv", "top.csv": "top.csv",
+		"daily/{other,part-1}.csv": "daily/other.csv daily/part-1.csv",
+	} {
+		if got := strings.Join(names(t, store, glob), " "); got != want {
+			t.Errorf("%s matches %s, want %s", glob, got, want)
+		}
+	}
 }
 
 // A bucket is listed only under a pattern's prefix, so every match must begin with it.

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -142,6 +143,20 @@ func TestS3OverTLS(t *testing.T) {
 		reached.Protection != "TLS, CA and host verified" {
 		t.Errorf("%+v, %v", reached, err)
 	}
+}
+
+func TestAnEndpointThatAlsoSpeaksHTTP2(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "<ListBucketResult/>")
+	}))
+	server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	defer server.Close()
+	must(t, ping(t, driver.Config{
+		URL: "s3://exports?tls_verify=false&endpoint=" + server.URL, User: "id", Password: "hunter2",
+	}))
 }
 
 func TestAzureCredentials(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -133,7 +134,16 @@ func (s s3Service) payer() types.RequestPayer {
 	return ""
 }
 
+// isDirectoryBucket goes by the endings that AWS reserves for such buckets and their access points.
+func (s s3Service) isDirectoryBucket() bool {
+	return strings.HasSuffix(s.bucket, "--x-s3") || strings.HasSuffix(s.bucket, "--xa-s3")
+}
+
+// listUnder lists a directory bucket from the prefix's folder, since it takes only prefixes that end in a slash.
 func (s s3Service) listUnder(prefix string) beforeRequest {
+	if s.isDirectoryBucket() {
+		prefix, _ = path.Split(prefix)
+	}
 	return func(as func(any) bool) error {
 		var input *s3.ListObjectsV2Input
 		as(&input)

@@ -15,6 +15,8 @@ func (a address) verifies() bool { return !a.parameters.Has("tls_verify") || a.i
 // secure gives the link the URL's TLS settings, over any that an SDK has found.
 func (a address) secure(l *link) (err error) {
 	config := cmp.Or(l.transport.TLSClientConfig, &tls.Config{}).Clone()
+	// An SDK's settings offer HTTP/2, which the link does not speak.
+	config.NextProtos = nil
 	config.InsecureSkipVerify = !a.verifies()
 	if path := a.get("tls_ca"); path != "" {
 		config.RootCAs, err = tlsfiles.File{Parameter: "tls_ca", Path: path}.Authorities()
