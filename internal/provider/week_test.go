@@ -93,7 +93,6 @@ func (w *week) firstLoad() {
 		"Two resources would load raw.shop__customers", "leave out their schemas", "Set table_names =",
 		"The target ignores letter case in names", "lookup(",
 		`The column name "ID" of public.imports is the same to DuckDB as "id"`,
-		`The column name "_loaded_at" of public.imports is taken by a column that the load adds`,
 		"is longer than the 63 bytes that Postgres keeps")
 	w.wantText(w.unchecked("plan"), "public.placeholder has no columns", "3 more similar warnings")
 	w.edit("left_out       = []", `left_out = ["public.placeholder", "scratch.*"]`,

@@ -82,7 +82,7 @@ func (s *Schema) adoptStamps() (err error) {
 			err = s.unadoptable(fmt.Sprintf(`on_delete = "mark" needs the column _deleted_at in %s`, s.Existing.Name),
 				fmt.Sprintf("Add it, as %s, or choose another on_delete.", s.Dialect.ColumnType(stamp)))
 		}
-		return lacking
+		return lacking || s.leftToSource(stamp)
 	})
 	return err
 }

@@ -106,12 +106,7 @@ func (s *Schema) checkInferred() error {
 
 // mapColumn gives a source column its name and type in the target.
 func (s *Schema) mapColumn(source driver.Column) (Column, error) {
-	column := Column{
-		Source: source, Field: driver.Field{Name: s.Table.Source.NameCase.Apply(source.Name), Type: source.Type},
-	}
-	if renamed, ok := s.Table.RenameColumns[source.Name]; ok {
-		column.Name = renamed
-	}
+	column := Column{Source: source, Field: driver.Field{Name: s.targetName(source.Name), Type: source.Type}}
 	attribute, pin := "column_types", s.Table.ColumnTypes[source.Name]
 	if pin == "" {
 		attribute, pin = "source", overrideFor(source, s.Table.Source.TypeOverrides)
