@@ -2,8 +2,9 @@ package driver
 
 import "slices"
 
-// Query says which of a Relation's rows and columns to read. Cursor values are text: plain digits for numbers, and
-// "2026-03-01 10:00:00.000001" for timestamps, then "+00" with a zone and " BC" before year 1.
+// Query says which of a Relation's rows and columns to read. Cursor values are text: plain digits for numbers,
+// lower case for UUIDs, and "2026-03-01 10:00:00.000001" for timestamps, then "+00" with a zone and " BC" before
+// year 1.
 type Query struct {
 	// Fields are the source's columns to read, each as the type wanted.
 	Fields []Field

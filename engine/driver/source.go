@@ -174,8 +174,8 @@ type Order int
 const (
 	// Unordered columns cannot be cursors.
 	Unordered Order = iota
-	// ByValue is numeric or chronological order, or the order of UTF-8 bytes.
+	// ByValue is numeric or chronological order, or the order of a UUID's bytes or of UTF-8 bytes.
 	ByValue
-	// Collated text sorts by rules that only the source knows.
+	// Collated text or UUIDs sort by rules that only the source knows.
 	Collated
 )

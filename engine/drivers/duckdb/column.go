@@ -36,7 +36,7 @@ func newColumn(found described, layout *cells, reference string) *column {
 	if !c.enum && !layout.opaque {
 		c.Declared, c.Raw = c.Native, c.overflows || c.Native != typeName(c.Type)
 	}
-	if c.portable.IsExactNumber() || c.portable.IsMoment() || c.Native == "VARCHAR" {
+	if c.portable.IsExactNumber() || c.portable.IsMoment() || c.portable.Is(driver.UUID) || c.Native == "VARCHAR" {
 		c.Order = driver.ByValue
 	}
 	return c

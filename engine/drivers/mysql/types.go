@@ -159,7 +159,8 @@ func (c column) asSource() driver.Column {
 	case c.is("bit", "year"):
 	case source.Type.IsExactNumber() || source.Type.IsMoment() || c.is("varchar") && bytewise:
 		source.Order = driver.ByValue
-	case c.is("char", "varchar") || c.is(textTypes...):
+	// MariaDB sorts some versions of UUID by their last parts first.
+	case c.is("char", "varchar", "uuid") || c.is(textTypes...):
 		source.Order = driver.Collated
 	}
 	return source

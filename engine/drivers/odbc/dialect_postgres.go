@@ -122,6 +122,9 @@ func mapPostgres(c *column, described api.Descriptor, wide bool) {
 	case postgresKinds[name] != "":
 		c.printedAs(postgresKinds[name])
 		c.selected = "@::text"
+		if c.Type.Is(driver.UUID) {
+			c.Order = driver.ByValue
+		}
 	case name == "money":
 		c.decimal(0, 0)
 		c.selected, c.compared = "@::numeric::text", "@::numeric"

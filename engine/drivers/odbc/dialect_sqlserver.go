@@ -74,6 +74,8 @@ func mapSQLServer(c *column, described api.Descriptor, _ bool) {
 		c.decode = joinOffset
 	case described.Type == sqlServerCLR:
 		c.binary(0)
+	case described.Type == api.GUID:
+		c.Order = driver.Collated
 	case described.TypeName == "datetime":
 		c.boundText = tsql.LegacyDatetime
 	case c.parameterType == api.WVarchar:

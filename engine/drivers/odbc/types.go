@@ -117,7 +117,7 @@ func (d *dialect) columnOf(described api.Descriptor, wide bool) *column {
 	switch {
 	case c.Type.IsExactNumber() || c.Type.IsMoment():
 		c.Order = driver.ByValue
-	case !c.Type.Is(driver.Text):
+	case !c.Type.Is(driver.Text, driver.UUID):
 		c.Order = driver.Unordered
 	}
 	return c

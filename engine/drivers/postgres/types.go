@@ -90,7 +90,7 @@ func (c *column) resolveType(ctx context.Context, conn *pgx.Conn) error {
 	c.Type.List = list
 	switch {
 	case list || c.base == moneyOID:
-	case c.Type.IsExactNumber() || c.Type.IsMoment():
+	case c.Type.IsExactNumber() || c.Type.IsMoment() || c.Type.Is(driver.UUID):
 		c.Order = driver.ByValue
 	case (c.base == pgtype.TextOID || c.base == pgtype.VarcharOID) && c.bytewise:
 		c.Order = driver.ByValue

@@ -143,6 +143,10 @@ func TestBounds(t *testing.T) {
 			"CONVERT(datetimeoffset(6), '2026-03-01T08:00:00+00:00')",
 		},
 		{"date", driver.Bound{Is: driver.AtLeast, Value: "0001-12-31 BC"}, "CONVERT(date, '0001-01-01')"},
+		{
+			"uniqueidentifier", driver.Bound{Is: driver.Above, Value: "00112233-4455-6677-8899-aabbccddeeff"},
+			"CONVERT(uniqueidentifier, N'00112233-4455-6677-8899-aabbccddeeff')",
+		},
 		{"nvarchar(9)", driver.Bound{Is: driver.Above, Value: "o'b"}, "N'o''b'"},
 		{
 			"varchar(9)", driver.Bound{Is: driver.Above, Value: "a-b"},

@@ -102,6 +102,9 @@ func (r *relation) bound(name string, bound driver.Bound) string {
 		// Against Unicode text, the column would sort by other rules than it does in ORDER BY.
 		return "CONVERT(varchar(8000), " + quoteText(bound.Value) + " COLLATE " + c.collation + ")"
 	}
+	if t.Is(driver.UUID) {
+		return "CONVERT(uniqueidentifier, " + quoteText(bound.Value) + ")"
+	}
 	moment, err := momentOf(t.Kind, bound.Value)
 	if !t.IsMoment() || err != nil {
 		return quoteValue(t, bound.Value)

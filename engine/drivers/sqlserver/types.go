@@ -162,7 +162,8 @@ func (n nativeType) order() driver.Order {
 	switch t := n.portable(); {
 	case t.IsExactNumber() || t.IsMoment():
 		return driver.ByValue
-	case t.Is(driver.Text) && n.isLoadable():
+	// A uniqueidentifier sorts by its last six bytes first, which is the order in which NEWSEQUENTIALID grows.
+	case t.Is(driver.Text, driver.UUID) && n.isLoadable():
 		return driver.Collated
 	default:
 		return driver.Unordered

@@ -52,6 +52,8 @@ func quoteValue(t driver.Type, value string) string {
 		return "DECIMAL " + sqltext.Text(value)
 	case t.IsExactNumber():
 		return value
+	case t.Is(driver.UUID):
+		return "UUID " + sqltext.Text(value)
 	case !t.IsMoment():
 		return sqltext.Text(value)
 	case strings.HasSuffix(value, " BC"):

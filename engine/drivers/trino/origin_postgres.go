@@ -128,7 +128,7 @@ func postgresColumnOf(name, native, base string, bytewise bool) (driver.Column, 
 		column.Type = printed
 	}
 	switch {
-	case column.Type.IsExactNumber() && base != "money" || column.Type.IsMoment() ||
+	case column.Type.IsExactNumber() && base != "money" || column.Type.IsMoment() || column.Type.Is(driver.UUID) ||
 		details.inTrino == "varchar" && bytewise:
 		column.Order = driver.ByValue
 	case details.inTrino == "varchar":

@@ -62,7 +62,7 @@ func isNested(native string) bool {
 func columnOf(name, native string) driver.Column {
 	c := driver.Column{Name: name, Native: native, Aliases: []string{sqltext.ParseType(native).Bare}}
 	switch c.Type, _ = portable(native); {
-	case c.Type.IsExactNumber() || c.Type.IsMoment() || c.Type.Is(driver.Text):
+	case c.Type.IsExactNumber() || c.Type.IsMoment() || c.Type.Is(driver.Text, driver.UUID):
 		c.Order = driver.ByValue
 	case c.Type.Kind != "":
 	case isNested(native):

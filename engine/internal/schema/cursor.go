@@ -34,7 +34,7 @@ func (c *Cursor) Accepts(value string) bool {
 	return value == "" || err == nil
 }
 
-// Before reports whether a is lower than b. It holds for no collated text.
+// Before reports whether a is lower than b. It never holds for collated values.
 func (c *Cursor) Before(a, b string) bool {
 	return c.Source.Order == driver.ByValue && cursor.Compare(c.Source.Type, a, b) < 0
 }
@@ -56,7 +56,7 @@ func (s *Schema) resolveCursor() error {
 		return &driver.Error{
 			Attribute: "cursor_column",
 			What:      fmt.Sprintf("Column %q, of type %s, cannot be a cursor", c.Source.Name, c.Source.Native),
-			Fix: "Choose an integer, decimal, date, timestamp or text column that grows as " +
+			Fix: "Choose an integer, decimal, date, timestamp, UUID or text column that grows as " +
 				"rows are added or changed.",
 		}
 	}
@@ -109,8 +109,9 @@ func (c *Cursor) resolveLookback(table plan.Table, inherits bool) error {
 	return nil
 }
 
+// sorts reports whether the target can sort a type by value. It sorts UUIDs as their text.
 func (s *Schema) sorts(t driver.Type) bool {
-	if t.Is(driver.Text) {
+	if t.Is(driver.Text, driver.UUID) {
 		return s.Dialect.Bytewise != nil
 	}
 	return s.Dialect.Misorders == nil || !s.Dialect.Misorders(t)
@@ -151,6 +152,7 @@ func (c *Cursor) value(attribute, text string, normalized *string) (err error) {
 		driver.Date:        `Write a date, such as "2026-03-01".`,
 		driver.Timestamp:   `Write a time with no zone, such as "2026-03-01 08:00:00".`,
 		driver.Timestamptz: `Write a time, such as "2026-03-01 08:00:00+00". With no zone it is in UTC.`,
+		driver.UUID:        `Write a UUID, such as "019ca8b0-0000-7000-8000-000000000000".`,
 	})
 }
 
@@ -162,11 +164,13 @@ func (c *Cursor) span(attribute, text string, span *cursor.Span) (err error) {
 		err = errTooManyPlaces
 	}
 	const lengthOfTime = `Write a length of time, such as "2h" or "7d".`
+	remove := "Remove " + attribute + ", or choose a cursor that is a number or a time."
 	return c.refuse(attribute, text, err, map[driver.Kind]string{
 		driver.Date:        `Write a number of days, such as "7d".`,
 		driver.Timestamp:   lengthOfTime,
 		driver.Timestamptz: lengthOfTime,
-		driver.Text:        "Remove " + attribute + ", or choose a cursor that is a number or a time.",
+		driver.Text:        remove,
+		driver.UUID:        remove,
 	})
 }
 

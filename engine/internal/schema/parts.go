@@ -24,7 +24,7 @@ func (s *Schema) resolveSplit() error {
 		return nil
 	}
 	s.Split = &s.Source.Columns[at]
-	if s.Split.Order != driver.ByValue || s.Split.Type.Is(driver.Text) {
+	if s.Split.Order != driver.ByValue || s.Split.Type.Is(driver.Text, driver.UUID) {
 		return &driver.Error{
 			Attribute: "read.split_column",
 			What: fmt.Sprintf("Column %q, of type %s, cannot be divided into ranges", s.Split.Name,

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/value/literal"
 )
@@ -20,7 +22,9 @@ var (
 	errNotWhole    = errors.New("it is not a whole number")
 	errInfinite    = errors.New("it is infinite")
 	errNUL         = errors.New("it holds a NUL character")
+	errNotUUID     = errors.New("it is not a UUID")
 	errTextHasSpan = errors.New("text has no distances")
+	errUUIDHasSpan = errors.New("UUIDs have no distances")
 )
 
 // Normalize checks a value and rewrites it in its one standard form.
@@ -31,6 +35,13 @@ func Normalize(t driver.Type, value string) (string, error) {
 		}
 		return value, nil
 	}
+	if t.Kind == driver.UUID {
+		id, err := uuid.Parse(strings.TrimSpace(value))
+		if err != nil {
+			return "", errNotUUID
+		}
+		return id.String(), nil
+	}
 	point, err := parse(t, value)
 	if err != nil {
 		return "", err
@@ -38,9 +49,13 @@ func Normalize(t driver.Type, value string) (string, error) {
 	return format(t, point), nil
 }
 
-// Compare orders two values that Normalize accepts. Text is ordered by its bytes.
+// Compare orders two values that Normalize accepts. Text and UUIDs are ordered by their bytes.
 func Compare(t driver.Type, a, b string) int {
-	if t.Kind == driver.Text {
+	if t.Kind == driver.UUID {
+		a, _ = Normalize(t, a)
+		b, _ = Normalize(t, b)
+	}
+	if t.Kind == driver.Text || t.Kind == driver.UUID {
 		return strings.Compare(a, b)
 	}
 	return mustParse(t, a).Cmp(mustParse(t, b))

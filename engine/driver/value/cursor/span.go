@@ -67,6 +67,8 @@ func SpanOf(t driver.Type, text string) (Span, error) {
 	case err != nil:
 	case t.Kind == driver.Text:
 		err = errTextHasSpan
+	case t.Kind == driver.UUID:
+		err = errUUIDHasSpan
 	case t.IsMoment() && !span.isTime:
 		err = errNeedsUnit
 	case !t.IsMoment() && span.isTime:

@@ -19,12 +19,13 @@ func (t Table) Measure() string {
 		return "SELECT " + t.count("*") + " FROM " + t.tested()
 	}
 	cursor := t.ordered("")
-	if t.Dialect.Finite != nil && !t.Cursor.Type.Is(driver.Text) {
+	if t.Dialect.Finite != nil && !t.orderedType().Is(driver.Text) {
 		if finite := t.Dialect.Finite(cursor, t.Cursor.Type); finite != "" {
 			cursor = "CASE WHEN " + finite + " THEN " + cursor + " END"
 		}
 	}
-	return "SELECT " + t.count("*") + ", " + t.Dialect.Text(t.Cursor.Type, "MAX("+cursor+")") + " FROM " + t.tested()
+	return "SELECT " + t.count("*") + ", " + t.Dialect.Text(t.orderedType(), "MAX("+cursor+")") +
+		" FROM " + t.tested()
 }
 
 // CountCurrent selects how many rows there are, closed versions and marked rows aside.

@@ -90,10 +90,23 @@ func (t Table) grouping(table string, fields []driver.Field) string {
 
 // ordered is the cursor as the source sorts it.
 func (t Table) ordered(table string) string {
-	if t.Cursor.Type.Is(driver.Text) && t.Dialect.Bytewise != nil {
-		return t.Dialect.Bytewise(t.column(table, t.Cursor))
+	cursor := t.column(table, t.Cursor)
+	if t.Cursor.Type.Is(driver.UUID) {
+		cursor = t.Dialect.Text(t.Cursor.Type, cursor)
 	}
-	return t.column(table, t.Cursor)
+	if t.orderedType().Is(driver.Text) && t.Dialect.Bytewise != nil {
+		return t.Dialect.Bytewise(cursor)
+	}
+	return cursor
+}
+
+// orderedType is the type of ordered. A UUID is sorted as its text, since targets store and sort UUIDs in different
+// ways, and Postgres has no MAX of them.
+func (t Table) orderedType() driver.Type {
+	if t.Cursor.Type.Is(driver.UUID) {
+		return driver.Type{Kind: driver.Text}
+	}
+	return t.Cursor.Type
 }
 
 func (t Table) exact(table string, field driver.Field) string {
@@ -147,7 +160,7 @@ func (t Table) within(table string, span driver.Range) string {
 	cursor := t.column(table, t.Cursor)
 	bounds := make([]string, len(span.Bounds))
 	for i, bound := range span.Bounds {
-		bounds[i] = t.ordered(table) + " " + string(bound.Is) + " " + t.Dialect.Literal(t.Cursor.Type, bound.Value)
+		bounds[i] = t.ordered(table) + " " + string(bound.Is) + " " + t.Dialect.Literal(t.orderedType(), bound.Value)
 	}
 	switch {
 	case span.Nulls == driver.WithoutNulls:

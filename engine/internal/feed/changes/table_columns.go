@@ -44,7 +44,7 @@ func matchColumns(s *schema.Schema, log driver.Description) (matched tableColumn
 		matched.lookup = &plan.Lookup{Filtered: true}
 	}
 	order := columns[changes.OrderColumn]
-	if order.Order != driver.ByValue || order.Type.Is(driver.Text) {
+	if order.Order != driver.ByValue || order.Type.Is(driver.Text, driver.UUID) {
 		return matched, &driver.Error{
 			Attribute: "changes",
 			What:      fmt.Sprintf("Column %q, of type %s, cannot put changes in order", order.Name, order.Native),
