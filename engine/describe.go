@@ -129,10 +129,21 @@ func (e *Engine) canFollow(ctx context.Context, table plan.Table) (bool, error) 
 	keyed := len(description.PrimaryKey)+len(description.UniqueKey)+len(table.UniqueKey) > 0
 	switch changes.From {
 	case plan.FromWAL:
-		return len(description.PrimaryKey) > 0 && !description.Unlogged, nil
+		keyed = len(description.PrimaryKey) > 0 || canMergeOn(table, description.LoggedKey)
+		return keyed && !description.Unlogged, nil
 	case plan.FromRows:
 		return keyed && slices.Contains(description.ColumnNames(), changes.OperationColumn), nil
 	}
 	_, found, err := e.find(ctx, from, changes.Table)
 	return keyed && found, err
+}
+
+// canMergeOn reports whether a table's settings load all of a key, and name no column outside it as their own key.
+func canMergeOn(table plan.Table, key []string) bool {
+	isLeftOut := func(name string) bool {
+		return slices.Contains(table.ExcludeColumns, name) ||
+			len(table.Columns) > 0 && !slices.Contains(table.Columns, name)
+	}
+	isOutside := func(name string) bool { return name != plan.PrimaryKey && !slices.Contains(key, name) }
+	return len(key) > 0 && !slices.ContainsFunc(key, isLeftOut) && !slices.ContainsFunc(table.UniqueKey, isOutside)
 }

@@ -107,6 +107,9 @@ type Description struct {
 	// UniqueKey is for a table with no PrimaryKey. It is the columns of a unique index that holds for every row read,
 	// none of which can be NULL.
 	UniqueKey []string
+	// LoggedKey is for a table with no PrimaryKey. It is the columns by which the source's ChangeLog tells its rows
+	// apart, if those are unique and never NULL.
+	LoggedKey []string
 	// Unlogged is set for a table whose changes are not in the source's ChangeLog.
 	Unlogged bool
 	// Billed is set where each scan costs money.

@@ -169,7 +169,8 @@ func (r *relation) describeTable(ctx context.Context, conn *pgx.Conn) error {
 	return r.findUniqueKey(ctx, conn)
 }
 
-// findUniqueKey asks the catalog only if the table has no primary key, and a column could lead a unique one.
+// findUniqueKey finds the narrowest unique index, and the one that is the replica identity. It asks the catalog only if
+// the table has no primary key, and a column could lead a unique one.
 func (r *relation) findUniqueKey(ctx context.Context, conn *pgx.Conn) error {
 	usable := func(name string) bool { return r.columns[name].notNull && r.columns[name].Grant == "" }
 	couldLead := func(c driver.Column) bool { return c.Indexed && usable(c.Name) }
@@ -180,10 +181,17 @@ func (r *relation) findUniqueKey(ctx context.Context, conn *pgx.Conn) error {
 		SELECT ARRAY(
 		  SELECT a.attname::text FROM unnest(i.indkey::int2[]) WITH ORDINALITY AS member (attnum, place)
 		  JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = member.attnum
-		  WHERE member.place <= i.indnkeyatts ORDER BY member.place)
+		  WHERE member.place <= i.indnkeyatts ORDER BY member.place), i.indisreplident
 		FROM pg_index i WHERE i.indrelid = $1::text::regclass AND i.indisunique AND i.indisvalid AND i.indisready
 		  AND i.indpred IS NULL AND i.indexprs IS NULL`, r.From)
-	indexes, err := pgx.CollectRows(rows, pgx.RowTo[[]string])
+	indexes, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (columns []string, err error) {
+		var isIdentity bool
+		// A partitioned table's partitions each have an identity of their own.
+		if err = row.Scan(&columns, &isIdentity); isIdentity && r.table.kind == ordinaryTable {
+			r.Description.LoggedKey = columns
+		}
+		return columns, err
+	})
 	r.Description.UniqueKey = sqlsource.NarrowestKey(indexes, usable)
 	return err
 }

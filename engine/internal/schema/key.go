@@ -21,8 +21,12 @@ func (s *Schema) defaultKey() []string {
 	return s.sourceKey()
 }
 
-// sourceKey is the source's primary key, or else its unique key if all of that is loaded.
+// sourceKey is the source's primary key, or else the key of the log that is read, or else its unique key if all of that
+// is loaded.
 func (s *Schema) sourceKey() []string {
+	if s.Rules.FromLog && len(s.Source.LoggedKey) > 0 {
+		return s.Source.LoggedKey
+	}
 	if _, err := s.loadedAll("", s.Source.UniqueKey); len(s.Source.PrimaryKey) > 0 || err != nil {
 		return s.Source.PrimaryKey
 	}

@@ -27,6 +27,8 @@ type Rules struct {
 	CursorRanks bool
 	// KeyRepeats is set when the rows repeat the key even if the source enforces one of its own.
 	KeyRepeats bool
+	// FromLog is set when changes come from the source's log, which knows a row by its LoggedKey.
+	FromLog bool
 	// NoDefaultKey, if set, is the error for a table that names no key.
 	NoDefaultKey error
 	// NoKey, if set, is the error for a source that has no primary key where one is needed.

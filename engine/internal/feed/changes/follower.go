@@ -28,7 +28,10 @@ type follower struct {
 
 // Rules implements feed.Feed.
 func (f *follower) Rules() schema.Rules {
-	return schema.Rules{Removal: f.table.Changes.OnDelete, NoKey: noKey(f.table), FillsNewColumns: true}
+	return schema.Rules{
+		Removal: f.table.Changes.OnDelete, NoKey: noKey(f.table), FillsNewColumns: true,
+		FromLog: f.table.Changes.From == plan.FromWAL,
+	}
 }
 
 // Extent implements feed.Feed. A log has every change, and a change table only those that its triggers saw.
