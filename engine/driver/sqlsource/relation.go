@@ -34,6 +34,8 @@ type Hooks[C any] struct {
 	OpenTable func(ctx context.Context, first C) error
 	// OpenQuery checks that the user's SQL is one query, and sets the Description. The text has no final semicolon.
 	OpenQuery func(ctx context.Context, first C, query string) error
+	// Syntax is optional. It says how to find that semicolon, which comments may follow.
+	Syntax Syntax
 	// CheckFilter checks that Selection.Filter is one valid condition. It is called only when there is a filter.
 	CheckFilter func(ctx context.Context, first C) error
 	// Start, if set, is the last step of Open. It may take a snapshot, or add readers.
@@ -94,7 +96,8 @@ func (r *Relation[C]) openRows(ctx context.Context, first C) error {
 	if r.Selection.SQL == "" {
 		return r.Hooks.WrapError(ctx, r.Hooks.OpenTable(ctx, first), "table")
 	}
-	query := TrimQuery(r.Selection.SQL)
+	query := r.Hooks.Syntax.TrimQuery(r.Selection.SQL)
+	r.Selection.SQL = query
 	r.Alias = r.Hooks.Quote(cmp.Or(AliasOf(r.Selection.Table), "query"))
 	r.From = Enclose(query) + " AS " + r.Alias
 	return r.Hooks.WrapError(ctx, r.Hooks.OpenQuery(ctx, first, query), "sql")

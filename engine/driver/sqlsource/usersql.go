@@ -48,9 +48,6 @@ func CheckUserSQL(attribute, text string, backslashEscapes bool) error {
 // Enclose ends on a new line, in case the user's SQL ends in a comment.
 func Enclose(userSQL string) string { return "(" + userSQL + "\n)" }
 
-// TrimQuery drops the semicolon that people end a query with.
-func TrimQuery(query string) string { return strings.TrimRight(query, "; \t\r\n") }
-
 // AliasOf is the name by which a filter may refer to a query's rows: the last part of its label.
 func AliasOf(label string) string {
 	return label[strings.LastIndex(strings.TrimRight(label, "."), ".")+1:]

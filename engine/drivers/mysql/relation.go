@@ -31,7 +31,7 @@ func (d *database) Select(ctx context.Context, selection driver.Selection) (driv
 		OpenTable: r.openTable, OpenQuery: r.openQuery, CheckFilter: r.checkFilter, Start: r.start,
 		Quote: quote, Bound: r.bound, NotNull: func(column string) bool { return r.columns[column].notNull },
 		Read: r.read, Query: (*conn).ask, CountSQL: r.countSQL, SeekSQL: r.seekSQL, CursorValue: r.cursorValue,
-		WrapError: readError,
+		WrapError: readError, Syntax: sqlsource.MySQLSyntax,
 	}
 	if err := r.Open(ctx, c); err != nil {
 		r.Close()

@@ -42,7 +42,7 @@ type dialect struct {
 	limit, count string
 	// limitsOnlyTables is set where a statement with a subquery in FROM may have no limit.
 	limitsOnlyTables bool
-	backslashEscapes bool
+	syntax           sqlsource.Syntax
 	// utcSuffix ends a zoned literal. boundDigits is the fewest that a timestamp is bound with.
 	// timestampLiteral is a template for sqltext.Fill, where {ts} or plain text would be rounded.
 	utcSuffix        string

@@ -29,7 +29,7 @@ var mysql = dialect{
 		take: takeMySQLSnapshot, cost: "holds back purge and ALTER TABLE in the source until the load ends",
 	},
 	listsByCatalog: true,
-	limit:          limitClause, backslashEscapes: true,
+	limit:          limitClause, syntax: sqlsource.MySQLSyntax,
 	mapType: mapMySQL, hashing: mysqlHashing, locks: mysqlLocks, valueSize: mysqlValueSize,
 	clock:          "SELECT " + mysqltext.Clock,
 	inspectColumns: findMySQLCharsets, checkRead: checkMySQLWarnings,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/sqlsource"
 	"terraform-provider-dataload/engine/driver/sqltext"
 	"terraform-provider-dataload/engine/drivers/odbc/internal/api"
 )
@@ -24,6 +25,7 @@ var sqlite = dialect{
 	valueSize:    func(*column, driver.Type) string { return "length(@)" },
 	systemTables: regexp.MustCompile(`^\.sqlite_`),
 	limit:        limitClause,
+	syntax:       sqlsource.BracketSyntax,
 	correctTypes: correctSQLiteTypes,
 	mapType:      mapSQLite,
 	rowID:        func(alias string) string { return alias + "._rowid_" },

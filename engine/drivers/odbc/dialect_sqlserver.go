@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/sqlsource"
 	"terraform-provider-dataload/engine/drivers/internal/tsql"
 	"terraform-provider-dataload/engine/drivers/odbc/internal/api"
 )
@@ -31,7 +32,7 @@ var sqlServer = dialect{
 	findPolicies:   findSQLServerPolicies,
 	listsByCatalog: true, nameType: api.WVarchar,
 	systemTables: regexp.MustCompile(`^(sys|INFORMATION_SCHEMA)\.`),
-	limit:        "TOP (%d)", count: "COUNT_BIG(*)",
+	limit:        "TOP (%d)", count: "COUNT_BIG(*)", syntax: sqlsource.BracketSyntax,
 	utcSuffix: "+00:00", boundDigits: tsql.FinestDigits, timestampLiteral: "CAST(@ AS datetime2)",
 	mapType: mapSQLServer,
 	clock:   "SELECT " + tsql.Clock,

@@ -46,7 +46,7 @@ func (d *database) Select(ctx context.Context, selection driver.Selection) (driv
 	// Statements here take parameters, so the relation writes them itself, and has its own Count and Seek.
 	r.Hooks = sqlsource.Hooks[*conn]{
 		OpenTable: r.openTable, OpenQuery: r.openQuery, CheckFilter: r.checkFilter, Start: r.start,
-		Quote: r.quote, Read: r.read, WrapError: readError,
+		Quote: r.quote, Read: r.read, WrapError: readError, Syntax: r.syntax,
 	}
 	if err := r.Open(ctx, c); err != nil {
 		d.release(c, err)
@@ -66,7 +66,7 @@ func (r *relation) openQuery(ctx context.Context, c *conn, query string) error {
 	if r.Selection.LockCheck {
 		return sqlsource.LockCheckOfQuery()
 	}
-	if err := sqlsource.CheckUserSQL("sql", query, r.backslashEscapes); err != nil {
+	if err := sqlsource.CheckUserSQL("sql", query, r.syntax == sqlsource.MySQLSyntax); err != nil {
 		return err
 	}
 	r.name = sqlsource.Enclose(query)
@@ -125,7 +125,7 @@ func (r *relation) addColumn(c *column) {
 }
 
 func (r *relation) checkFilter(ctx context.Context, c *conn) error {
-	if err := sqlsource.CheckUserSQL("filter", r.Selection.Filter, r.backslashEscapes); err != nil {
+	if err := sqlsource.CheckUserSQL("filter", r.Selection.Filter, r.syntax == sqlsource.MySQLSyntax); err != nil {
 		return err
 	}
 	_, err := c.ask(ctx, r.statement("1", driver.Query{}, nothing).text)

@@ -39,7 +39,7 @@ type relation struct {
 }
 
 func (d *database) Select(ctx context.Context, selection driver.Selection) (driver.Relation, error) {
-	selection.SQL = sqlsource.TrimQuery(selection.SQL)
+	selection.SQL = sqlsource.BracketSyntax.TrimQuery(selection.SQL)
 	if err := cmp.Or(checkUserSQL("sql", selection.SQL), checkUserSQL("filter", selection.Filter)); err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (d *database) Select(ctx context.Context, selection driver.Selection) (driv
 	r.Description = driver.Description{Product: product, Route: "TDS with no snapshot", Serial: true}
 	r.Hooks = sqlsource.Hooks[*conn]{
 		OpenTable: r.openTable, OpenQuery: r.openQuery, CheckFilter: r.checkFilter, Start: r.checkRowSecurity,
-		Quote: quote, Bound: r.bound, Reference: r.reference, Limit: limit,
+		Quote: quote, Bound: r.bound, Reference: r.reference, Limit: limit, Syntax: sqlsource.BracketSyntax,
 		NotNull: func(column string) bool { return r.isStored() && !r.columns[column].nullable },
 		Read:    r.read, Query: (*conn).lastRow, CountSQL: r.countSQL, WrapError: readError,
 	}

@@ -21,6 +21,6 @@ func checkSelection(selection driver.Selection) error {
 			Attribute: "read.lock_check", What: "Trino has no table locks to check", Fix: "Remove lock_check.",
 		}
 	}
-	return cmp.Or(sqlsource.CheckUserSQL("sql", sqlsource.TrimQuery(selection.SQL), false),
+	return cmp.Or(sqlsource.CheckUserSQL("sql", sqlsource.StandardSyntax.TrimQuery(selection.SQL), false),
 		sqlsource.CheckUserSQL("filter", selection.Filter, false))
 }
