@@ -45,7 +45,7 @@ func TestAUUIDIsACursor(t *testing.T) {
 			r.WantIdle()
 			table := r.Table.Target().String()
 			if route.to == "sqlite" {
-				table = r.Table.Target().Table
+				table = `"` + table + `"`
 			}
 			r.WantRows("select n from "+table+" order by n", "0", "1", "2", "3")
 		})

@@ -61,7 +61,7 @@ func (r *relation) Explain(ctx context.Context, query driver.Query) (driver.Expl
 // sampleBounds have as many digits as any bound can.
 var sampleBounds = map[driver.Kind]string{
 	driver.Text: "a", driver.Date: "2001-02-03", driver.Timestamp: "2001-02-03 04:05:06.789012",
-	driver.Timestamptz: "2001-02-03 04:05:06.789012+00",
+	driver.Timestamptz: "2001-02-03 04:05:06.789012+00", driver.UUID: "01234567-89ab-7def-8123-456789abcdef",
 }
 
 // try runs the query so that it selects nothing: first as it is, and then with bounds.
