@@ -105,7 +105,8 @@ func (r *relation) seekStatement(query driver.Query, place driver.Place) (s stat
 		aggregate, direction = "MAX", "DESC"
 	}
 	query.Range.Nulls, query.Ordered, query.Limit = driver.WithoutNulls, false, 0
-	if place.Offset == 0 {
+	// Postgres has no MIN or MAX of UUIDs.
+	if place.Offset == 0 && !c.Type.Is(driver.UUID) {
 		p = projectCursor(c, aggregate+"("+compared+")")
 		return r.statement(p.list(), query, conditions...), p, 0
 	}
