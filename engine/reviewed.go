@@ -72,6 +72,9 @@ func shapeOf(source driver.Description) string {
 			column.Name = fmt.Sprint(strings.ToLower(column.Name), column.Partial, source.Formats)
 		}
 		_, _ = fmt.Fprintf(digest, "%q %q\n", column.Name, column.Native)
+		if column.Stray != nil {
+			_, _ = fmt.Fprintf(digest, "%q %q\n", column.Stray.Value, column.Stray.Place)
+		}
 	}
 	return fmt.Sprintf("%.8x", digest.Sum(nil))
 }

@@ -36,6 +36,13 @@ type FileSelection struct {
 	Spellings []string
 }
 
+// Stray is a value that is no number, in a column of numbers.
+type Stray struct {
+	Value string `json:"value"`
+	// Place is the file and the line where it first stands.
+	Place string `json:"place"`
+}
+
 // CSV says how files are written. What is not set is found in each file.
 type CSV struct {
 	Delimiter string `json:"delimiter,omitempty"`
@@ -43,6 +50,12 @@ type CSV struct {
 	Quote    *string `json:"quote,omitempty"`
 	Header   *bool   `json:"header,omitempty"`
 	SkipRows *int    `json:"skip_rows,omitempty"`
+	// SkipAfterHeader and SkipFooter count the rows that are not data, just below the header and at the end. While
+	// one is nil, a row there that does not look like data is refused.
+	SkipAfterHeader *int `json:"skip_after_header,omitempty"`
+	SkipFooter      *int `json:"skip_footer,omitempty"`
+	// Trim drops the spaces around fields that have no quotes.
+	Trim *bool `json:"trim,omitempty"`
 	// NullStrings stand for NULL, as an empty field with no quotes always does.
 	NullStrings []string `json:"null_strings,omitempty"`
 	Encoding    string   `json:"encoding,omitempty"`

@@ -168,6 +168,8 @@ type Column struct {
 	Doubt *Error
 	// Partial is set when some of the files lack the column.
 	Partial bool
+	// Stray is the one value that has made text of a column of numbers, if there is one.
+	Stray *Stray
 }
 
 // Order says whether a column can be a cursor, and whether a target sorts it alike.

@@ -32,11 +32,21 @@ type Method struct {
 	// Formats say how files are written, and Partial are the loaded columns that some of them lack.
 	Formats []string `json:"formats,omitempty"`
 	Partial []string `json:"partial,omitempty"`
+	// Strays are the loaded columns that are text because of one value.
+	Strays []Stray `json:"strays,omitempty"`
 
 	Route   Route   `json:"route"`
 	Reads   Reads   `json:"reads"`
 	Commits Commits `json:"commits"`
 	Writes  Writes  `json:"writes"`
+}
+
+// Stray is the value that keeps a column of files from being a number.
+type Stray struct {
+	Column string `json:"column"`
+	Value  string `json:"value"`
+	// Place is the file and the line where it first stands.
+	Place string `json:"place"`
 }
 
 // Route is the way that rows take from one database to the other.

@@ -73,6 +73,18 @@ func TestFilesAreReviewed(t *testing.T) {
 	r.wantHeld("files", "1.csv changed after it was loaded")
 }
 
+func TestASpreadsheetsRowsAreSkipped(t *testing.T) {
+	r := newRig(t)
+	r.connect(`url = "file://exports"`, `url = "duckdb://warehouse.duckdb"`)
+	r.load(`table = "t"; files = "*.csv"; csv = { skip_after_header = 1, skip_footer = 1, trim = true }`)
+	r.putFile("1.csv", "name,weight,size\n,kg,\n a ,5,1\nb,NA,?\nc,7,2\nTotal,12,\n")
+	r.wantText(r.plan(), "1 row below it skipped, 1 row at the end skipped", `\N are NULL except in text`,
+		`size is text, not a number, because of "?" in 1.csv, line 4`)
+	r.applySaved()
+	r.wantRows("select name, weight from raw.shop__t order by name", "a|5", "b|NULL", "c|7")
+	r.wantIdle()
+}
+
 // cutDownloads puts a proxy before a bucket, which ends every download from a file's start halfway.
 func cutDownloads(t *testing.T, bucket *testenv.Bucket) (cuts *atomic.Int64) {
 	cuts = &atomic.Int64{}

@@ -184,6 +184,16 @@ func (s *Schema) PartialColumns() (names []string) {
 	return names
 }
 
+// Strays are the values that make text of loaded columns whose type no setting has chosen.
+func (s *Schema) Strays() (strays []plan.Stray) {
+	for _, column := range s.Columns {
+		if stray := column.Source.Stray; stray != nil && !column.Pinned && !s.Adopted {
+			strays = append(strays, plan.Stray{Column: column.Source.Name, Value: stray.Value, Place: stray.Place})
+		}
+	}
+	return strays
+}
+
 // PlanColumns is the shape under review: the loaded columns, the kept ones, and then the engine's.
 func (s *Schema) PlanColumns() (columns []plan.Column) {
 	for _, column := range s.Columns {

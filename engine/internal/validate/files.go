@@ -42,6 +42,13 @@ func validateCSV(csv driver.CSV) error {
 			"Use one of \" ' ` ~ ^ $ # @ % & * !, or empty text where nothing is quoted.")
 	case csv.SkipRows != nil && *csv.SkipRows < 0:
 		return invalid("csv.skip_rows", "skip_rows is negative", "Use 0 or more.")
+	case csv.SkipFooter != nil && *csv.SkipFooter < 0:
+		return invalid("csv.skip_footer", "skip_footer is negative", "Use 0 or more.")
+	case csv.SkipAfterHeader != nil && *csv.SkipAfterHeader < 0:
+		return invalid("csv.skip_after_header", "skip_after_header is negative", "Use 0 or more.")
+	case csv.SkipAfterHeader != nil && *csv.SkipAfterHeader > 0 && csv.Header != nil && !*csv.Header:
+		return invalid("csv.skip_after_header", "skip_after_header needs a header",
+			"Use skip_rows for the lines above the rows, or remove header = false.")
 	case csv.DecimalSeparator != "" && csv.DecimalSeparator != "." && csv.DecimalSeparator != ",":
 		return invalid("csv.decimal_separator", fmt.Sprintf("%q cannot be a decimal separator", csv.DecimalSeparator),
 			`Use "." or ",".`)

@@ -19,6 +19,15 @@ func Formats(method *plan.Method) []string {
 	return append(slices.Clip(method.Formats), norm.NFC.String(partial))
 }
 
+func (w *writer) strays() (lines []string) {
+	for _, stray := range w.Method.Strays {
+		lines = append(lines, norm.NFC.String(fmt.Sprintf(
+			"%s is text, not a number, because of %.60q in %s; if that stands for NULL, add it to csv.null_strings",
+			stray.Column, stray.Value, stray.Place)))
+	}
+	return lines
+}
+
 // Files sums up some files, such as "2 files, 4 kB: a.csv, b.csv".
 func Files(set plan.FileSet) string {
 	if set.Count == 0 {

@@ -66,6 +66,7 @@ func (w *writer) writeLoad() {
 	w.add("write", w.write())
 	w.add("source", w.source())
 	w.add("format", Formats(w.Method)...)
+	w.add("format", w.strays()...)
 	w.restate("filter", strings.Join(strings.Fields(w.table.Filter), " "))
 	w.add("route", w.route())
 	w.restate("lands", w.writes())

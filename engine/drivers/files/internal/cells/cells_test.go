@@ -82,6 +82,16 @@ func TestInference(t *testing.T) {
 		{values: "1,234.5|1,000", native: "decimal(17,1)", loaded: "1234.5|1000.0"},
 		{values: "192.168.100.200", native: "text"},
 		{values: "123 456 789", native: "text"},
+		{values: "1 200|950", native: "text"},
+		{csv: driver.CSV{DecimalSeparator: ","}, values: "601 234 567", native: "text"},
+		{csv: driver.CSV{DecimalSeparator: ","}, values: "1 200", native: "bigint", loaded: "1200"},
+		{values: "1 200|3,5", native: "decimal(17,1) with a decimal comma", loaded: "1200.0|3.5"},
+		{values: "1'200|3.5", native: "decimal(17,1)", loaded: "1200.0|3.5"},
+		{values: `NA|4|N/A|#N/A| NULL |\N`, native: "bigint", loaded: "NULL|4|NULL|NULL|NULL|NULL"},
+		{values: "NA|2026-03-01", native: "date", loaded: "NULL|2026-03-01"},
+		{values: "TRUE|NA", native: "boolean", loaded: "true|NULL"},
+		{values: "NA|DE|NULL", native: "text"},
+		{values: "NA", native: "text"},
 		{
 			csv: driver.CSV{DecimalSeparator: ","}, values: "1,234|1.000", native: "decimal(19,3) with a decimal comma",
 			loaded: "1.234|1000.000",
@@ -173,7 +183,10 @@ func TestLaterFiles(t *testing.T) {
 		{"25/04/2026|2026-04-26", "04/27/2026", "date", "date_format"},
 		{"25/04/2026|2026-04-26", "01/05/2026", "date as %d/%m/%Y", ""},
 		{"1", "007", "bigint", `column_types = { "c" = "text" }`},
-		{"1", "N/A", "bigint", `null_strings = ["N/A"]`},
+		{"1", "N/A", "bigint", ""},
+		{"1", "n.a.", "bigint", `null_strings = ["n.a."]`},
+		{"1", "1 200", "bigint", ""},
+		{"2,5", "1 200", "decimal(17,1) with a decimal comma", ""},
 		{"12345678901234567890.5", "0.25", "decimal(38,1)", `column_types = { "c" = "decimal(38,2)" }`},
 		{"2026-03-01", "2026-03-01 10:00", "date", `column_types = { "c" = "timestamp" }`},
 		{"2026-03-01 10:00", "2026-03-01 10:00Z", "timestamp", `"text"`},
@@ -231,6 +244,8 @@ func FuzzInferredTypesHoldTheirValues(f *testing.F) {
 	} {
 		f.Add(seed[0], seed[1])
 	}
+	f.Add("1 200", "0.5")
+	ungrouped := strings.NewReplacer("'", "", " ", "", "\u00a0", "", "\u202f", "")
 	f.Fuzz(func(t *testing.T, one, other string) {
 		if !utf8.ValidString(one) || !utf8.ValidString(other) {
 			return
@@ -245,7 +260,7 @@ func FuzzInferredTypesHoldTheirValues(f *testing.F) {
 			if !column.Type.IsExactNumber() || column.Style != "" || loaded[i] == "NULL" {
 				continue
 			}
-			given, _ := new(big.Rat).SetString(strings.TrimSpace(value))
+			given, _ := new(big.Rat).SetString(ungrouped.Replace(strings.TrimSpace(value)))
 			if held, _ := new(big.Rat).SetString(loaded[i]); given.Cmp(held) != 0 {
 				t.Fatalf("%s became %s", value, loaded[i])
 			}

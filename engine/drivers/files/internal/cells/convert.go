@@ -36,7 +36,8 @@ func (r *Rules) Converter(inferred Column, wanted driver.Field, into *batch.Colu
 	convert := r.valueConverter(inferred, wanted, into)
 	isJSON := wanted.Type.Is(driver.JSON)
 	return func(field string, _ bool) error {
-		if field != "" && isVisible(field[0]) && isVisible(field[len(field)-1]) && len(r.csv.NullStrings) == 0 {
+		if field != "" && isVisible(field[0]) && isVisible(field[len(field)-1]) && len(r.csv.NullStrings) == 0 &&
+			!isNullMarker(field) {
 			return convert(field)
 		}
 		value := strings.TrimSpace(field)

@@ -17,6 +17,9 @@ var (
 	timePattern = regexp.MustCompile(`^\d\d:\d\d:\d\d`)
 )
 
+// telephoneDigits is the fewest that a telephone number has.
+const telephoneDigits = 7
+
 // Example is a value, with the file and line that it stands on.
 type Example struct {
 	Value string `json:"value"`
@@ -29,12 +32,17 @@ type candidate struct {
 	whole, places int
 	// huge is set for an integer beyond 64 bits, and bareGroups for thousands with no fraction.
 	huge, bareGroups, fullGroups bool
+	// spaced is set for thousands such as 1 200, and short for a number with fewer digits than a telephone's.
+	spaced, short bool
+	// unlikeList is set for a number that does not read like a list of codes, as 101,102 does.
+	unlikeList bool
 }
 
 func (c *candidate) include(other candidate) {
 	c.whole, c.places = max(c.whole, other.whole), max(c.places, other.places)
 	c.huge, c.bareGroups, c.fullGroups = c.huge || other.huge, c.bareGroups || other.bareGroups,
 		c.fullGroups || other.fullGroups
+	c.spaced, c.short, c.unlikeList = c.spaced || other.spaced, c.short || other.short, c.unlikeList || other.unlikeList
 }
 
 // Evidence is what the sampled values of one column allow.
@@ -51,6 +59,9 @@ type Evidence struct {
 	varied, digits bool
 	// listLike is set when a comma may as well separate the items of a list.
 	listLike bool
+	// separator is the decimal one that the columns show, in each file where this one needs it.
+	separator string
+	strays    strays
 }
 
 // NewEvidence starts on a column, which has been inferred before unless was is nil.
@@ -64,7 +75,8 @@ func (r *Rules) NewEvidence(was *Column) *Evidence {
 
 // See takes a field of a file with that delimiter. place is called only when it is needed.
 func (e *Evidence) See(field string, delimiter rune, place func() string) {
-	if e.first.Value != "" && len(e.alive) == 0 {
+	isText := e.first.Value != "" && len(e.alive) == 0
+	if isText && e.strays.several() {
 		return
 	}
 	value := strings.TrimSpace(field)
@@ -72,6 +84,9 @@ func (e *Evidence) See(field string, delimiter rune, place func() string) {
 		return
 	}
 	example := func() Example { return Example{Value: strings.Clone(value[:min(len(value), 200)]), Place: place()} }
+	if e.strays.see(e.rules, value, example); isText {
+		return
+	}
 	if e.first.Value == "" {
 		e.first = example()
 		for i := range e.rules.readings {
@@ -124,7 +139,9 @@ func (c *candidate) seeNumber(value string) bool {
 		return c.kind == driver.Double && isNotFinite(value)
 	}
 	seen := candidate{
-		whole: n.whole, places: n.places, bareGroups: n.grouped && n.places == 0, fullGroups: n.grouped && n.places > 0,
+		whole: n.whole, places: n.places, bareGroups: n.grouped && n.places == 0,
+		fullGroups: (n.grouped || n.spaced) && n.places > 0, spaced: n.spaced, short: n.whole < telephoneDigits,
+		unlikeList: n.whole%3 != 0 || n.places > 0 || strings.Contains(value, ",0"),
 	}
 	if c.kind == driver.Double {
 		c.include(seen)
@@ -151,10 +168,13 @@ func readFloat(plain []byte, n numeral, bitSize int) (float64, error) {
 func (e *Evidence) Add(later *Evidence) {
 	if e.first.Value == "" {
 		*e = *later
+		return
 	}
 	if later.first.Value == "" {
 		return
 	}
+	e.addSeparator(later)
+	e.strays.add(later.strays)
 	var alive []candidate
 	for _, c := range e.alive {
 		if at := slices.IndexFunc(later.alive, func(other candidate) bool {
@@ -172,3 +192,19 @@ func (e *Evidence) Add(later *Evidence) {
 	e.varied, e.digits = e.varied || later.varied || e.first.Value != later.first.Value, e.digits || later.digits
 	e.listLike = e.listLike || later.listLike
 }
+
+// HasType reports whether the values so far are of some type other than text.
+func (e *Evidence) HasType() bool {
+	column := e.afresh(e.alive)
+	return column.Type != textType || column.Doubt != nil
+}
+
+// IsValue reports whether a field is of some type other than text.
+func (r *Rules) IsValue(field string) bool {
+	e := r.NewEvidence(nil)
+	e.See(field, 0, func() string { return "" })
+	return e.HasType()
+}
+
+// IsBlank reports whether a field has no value, in a column of any type but text.
+func (r *Rules) IsBlank(field string) bool { return r.isNull(strings.TrimSpace(field)) }

@@ -28,6 +28,8 @@ type Column struct {
 	Doubt *Doubt
 	// Misfit is a sampled value that the Type, which may no longer change, does not hold.
 	Misfit Example
+	// Stray is the one sampled value that has made text of numbers.
+	Stray Example
 }
 
 // Doubt is an ambiguous value.
@@ -73,6 +75,9 @@ func (e *Evidence) Infer(was *Column, fixed bool) Column {
 	// A file that is divided at commas may well come from elsewhere.
 	foreign := same >= 0 && family[same].guessed && e.listLike && anew.Doubt != nil
 	switch {
+	case same >= 0 && e.contradicts(family[same]):
+		kept.Doubt = e.separatorDoubt()
+		return kept
 	case same >= 0 && !foreign:
 		return widened(kept, family[same])
 	case anew.Doubt != nil && (guess == "" || same >= 0):
@@ -80,7 +85,8 @@ func (e *Evidence) Infer(was *Column, fixed bool) Column {
 		return kept
 	case anew.Type != textType && (guess == "" || anew.Style == ""):
 		kept.Earlier = guess
-		return widened(kept, family[0])
+		at := slices.IndexFunc(family, func(c candidate) bool { return c.style == anew.Style })
+		return widened(kept, family[at])
 	case fixed:
 		kept.Misfit = e.misfit
 		return kept
@@ -111,7 +117,7 @@ func widened(column Column, by candidate) Column {
 
 func (e *Evidence) afresh(alive []candidate) Column {
 	if len(alive) == 0 {
-		return Column{Type: textType, Blank: e.first.Value == ""}
+		return Column{Type: textType, Blank: e.first.Value == "", Stray: e.strays.lone()}
 	}
 	best := alive[0]
 	column := Column{Type: driver.Type{Kind: best.kind}, Style: best.style}
@@ -142,9 +148,16 @@ func (e *Evidence) number(alive []candidate) Column {
 	rivals := len(alive) > 1 && alive[1].kind == best.kind
 	unsure := rivals || best.style == "," && (best.bareGroups || e.listLike && !best.fullGroups) ||
 		best.style == "." && best.places == 0
+	if at := slices.IndexFunc(alive, e.confirms); best.guessed && at >= 0 {
+		best, unsure = alive[at], false
+	}
+	// Telephone numbers have spaces too, so these need a fraction, or a file of the kind that groups with spaces.
+	spacesGroup := best.places > 0 || best.short && (e.separator == "," || e.rules.csv.DecimalSeparator != "")
 	switch {
 	case best.guessed && !strings.Contains(e.marked.Value, ","):
 		return Column{Type: textType}
+	case best.spaced && !spacesGroup:
+		return Column{Type: textType, Stray: e.strays.lone()}
 	case best.guessed && unsure:
 		return Column{Type: textType, Doubt: e.separatorDoubt()}
 	case best.kind == driver.Double && best.places == 0 && best.whole > driver.MaxPrecision:

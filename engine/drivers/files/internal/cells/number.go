@@ -1,6 +1,7 @@
 package cells
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -17,7 +18,9 @@ type numeral struct {
 	// whole and places count its digits before the decimal separator, and after it.
 	whole, places int
 	// padded is set for a leading zero or plus sign.
-	padded, grouped, exponent bool
+	padded, exponent bool
+	// grouped is set when commas or points stand between its thousands, and spaced when spaces or apostrophes do.
+	grouped, spaced bool
 }
 
 func leadingDigits(text string) int {
@@ -28,14 +31,14 @@ func leadingDigits(text string) int {
 	return count
 }
 
-// groupMarks may stand between thousands. All but the first need a fraction to follow, since telephone
-// numbers have them too.
+// groupMarks may stand between thousands, by the decimal separator.
 var groupMarks = map[string][]string{
+	"":  {"'", " ", "\u00a0", "\u202f"},
 	".": {",", "'", " ", "\u00a0", "\u202f"},
 	",": {".", "'", " ", "\u00a0", "\u202f"},
 }
 
-// readNumber appends a number's plain form. With no separator given, it is a point and nothing groups.
+// readNumber appends a number's plain form. With no separator given, it is a point and no comma groups.
 func readNumber(plain []byte, text, separator string) (_ []byte, n numeral, err error) {
 	if text != "" && (text[0] == '-' || text[0] == '+') {
 		n.padded, plain, text = text[0] == '+', append(plain, text[0]), text[1:]
@@ -44,16 +47,17 @@ func readNumber(plain []byte, text, separator string) (_ []byte, n numeral, err 
 	zero := n.whole > 0 && text[0] == '0'
 	n.padded = n.padded || zero && n.whole > 1
 	plain, text = append(plain, text[:n.whole]...), text[n.whole:]
-	point, needsFraction := byte('.'), false
-	if separator != "" {
-		point = separator[0]
-		for i, mark := range groupMarks[separator] {
-			if n.grouped || n.whole == 0 || n.whole > 3 || zero {
-				break
-			}
+	point := cmp.Or(separator, ".")[0]
+	if len(text) > 3 && text[0] != point && n.whole > 0 && n.whole <= 3 && !zero {
+		for _, mark := range groupMarks[separator] {
 			for strings.HasPrefix(text, mark) && leadingDigits(text[len(mark):]) == 3 {
 				plain, text = append(plain, text[len(mark):][:3]...), text[len(mark)+3:]
-				n.whole, n.grouped, needsFraction = n.whole+3, true, i > 0
+				n.whole += 3
+			}
+			if n.whole > 3 {
+				n.grouped = mark == "," || mark == "."
+				n.spaced = !n.grouped
+				break
 			}
 		}
 	}
@@ -64,7 +68,7 @@ func readNumber(plain []byte, text, separator string) (_ []byte, n numeral, err 
 	if n.exponent = isExponent(text, n); n.exponent {
 		plain, text = append(plain, text...), ""
 	}
-	if text != "" || n.whole+n.places == 0 || needsFraction && n.places == 0 {
+	if text != "" || n.whole+n.places == 0 {
 		return plain, n, literal.ErrNotNumber
 	}
 	return plain, n, nil

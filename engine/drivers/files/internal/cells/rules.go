@@ -78,7 +78,19 @@ func (r *Rules) addMoments(format string, guessed bool, kinds ...driver.Kind) {
 
 // isNull holds for a field that is NULL in a column of any type but text.
 func (r *Rules) isNull(trimmed string) bool {
-	return trimmed == "" || slices.Contains(r.csv.NullStrings, trimmed)
+	return trimmed == "" || isNullMarker(trimmed) || slices.Contains(r.csv.NullStrings, trimmed)
+}
+
+// NullRule tells a reviewer of isNullMarker. It holds whether or not a sample has met one.
+const NullRule = `NA, N/A, #N/A, NULL and \N are NULL except in text`
+
+// isNullMarker knows how R, spreadsheets and databases write a missing value.
+func isNullMarker(text string) bool {
+	switch text {
+	case "NA", "N/A", "#N/A", "NULL", `\N`:
+		return true
+	}
+	return false
 }
 
 func readBoolean(text string, chosen bool) (value, ok bool) {

@@ -43,17 +43,38 @@ func (r *relation) eachRow(
 		if !wanted() {
 			break
 		}
+		var ending *ending
 		err := r.open(ctx, p, func(f *records.File) error {
+			ending = r.newEnding(p.file, f.Layout)
+			ending.partial = p.start > 0
+			if !p.isLast() {
+				f.EndsEarly()
+			}
 			take, err := prepare(p.file, f)
 			for err == nil && wanted() {
-				if err = f.Next(); err == nil {
-					rows, err = rows+1, take()
-				} else if records.IsEnd(err) {
+				if err = f.Next(); records.IsEnd(err) {
+					ending.reached = p.isLast()
 					return nil
+				} else if err != nil {
+					return err
+				}
+				ending.see(f)
+				rows++
+				if err = take(); err != nil && p.end == 0 {
+					// A total's label is the likeliest value not to fit, and has a better error.
+					ending.reached = records.IsEnd(f.Next())
 				}
 			}
 			return err
 		})
+		if err == nil && ending.rows == 0 && p.end > 0 && (p.start == 0 || p.isLast()) {
+			return r.readWhole()
+		}
+		if ending != nil {
+			if total := r.refuseTotal(ctx, ending); total != nil {
+				return total
+			}
+		}
 		if err != nil && p.end > 0 && ctx.Err() == nil && !driver.IsTransient(err) {
 			return r.readWhole()
 		}
@@ -77,7 +98,8 @@ func (r *relation) partsOf(query driver.Query) (parts []part) {
 }
 
 // readWhole asks for another read with the files undivided, after any failure in a cut file. Either the cut was wrong,
-// or the fault's line must be counted.
+// or the fault's line must be counted. It also does when the first or the last part has no data, since the rows
+// that are skipped, or a total, may then lie in another.
 func (r *relation) readWhole() error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -37,11 +37,22 @@ type relation struct {
 
 // Open opens the files of a selection. It reads their bytes only through the store.
 func Open(ctx context.Context, files *store.Store, selection driver.Selection) (driver.Relation, error) {
-	options, optionsErr := records.NewOptions(selection.Files.CSV,
-		int(min(usualRecordBytes+selection.Tuning.MaxTextBytes, maxRecordBytes)))
-	rules, rulesErr := cells.NewRules(selection.Files.CSV)
 	inferred, err := decodeShape(selection.Files.InferredSchema)
-	if err = cmp.Or(optionsErr, rulesErr, err); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	settings := selection.Files.CSV
+	replaced := !selection.Files.KeepsRows && len(selection.Files.Survey) > 0
+	if replaced || len(inferred.Columns) == 0 {
+		inferred.FindsSpaces = true
+	}
+	if !inferred.FindsSpaces && settings.Trim == nil {
+		settings.Trim = new(false)
+	}
+	options, optionsErr := records.NewOptions(settings,
+		int(min(usualRecordBytes+selection.Tuning.MaxTextBytes, maxRecordBytes)))
+	rules, rulesErr := cells.NewRules(settings)
+	if err = cmp.Or(optionsErr, rulesErr); err != nil {
 		return nil, err
 	}
 	r := &relation{store: files, selection: selection, options: options, rules: rules, parts: map[string]part{}}
@@ -52,7 +63,7 @@ func Open(ctx context.Context, files *store.Store, selection driver.Selection) (
 	}
 	r.columns = inferred.byName()
 	r.description = driver.Description{
-		Columns: inferred.describe(rules), Route: "CSV", Snapshot: true, Formats: inferred.Formats,
+		Columns: inferred.describe(rules), Route: "CSV", Snapshot: true, Formats: inferred.describeFormats(),
 		InferredSchema: inferred.encode(),
 	}
 	if selection.RowID {

@@ -14,6 +14,9 @@ import (
 type shape struct {
 	Formats []string `json:"formats"`
 	Columns []column `json:"columns"`
+	// FindsSpaces is unset for rows that were loaded with the spaces after their delimiters. Later files keep theirs
+	// too, unless csv.trim is set, so that their keys still match.
+	FindsSpaces bool `json:"finds_spaces,omitempty"`
 }
 
 type column struct {
@@ -27,7 +30,7 @@ type column struct {
 	Partial bool `json:"partial,omitempty"`
 	Absent  bool `json:"absent,omitempty"`
 
-	misfit cells.Example
+	misfit, stray cells.Example
 }
 
 func decodeShape(stored string) (s shape, err error) {
@@ -68,12 +71,22 @@ func (s shape) byName() map[string]*cells.Column {
 	return values
 }
 
+func (s shape) describeFormats() (formats []string) {
+	for _, format := range s.Formats {
+		formats = append(formats, format+"; "+cells.NullRule)
+	}
+	return formats
+}
+
 func (s shape) describe(rules *cells.Rules) (columns []driver.Column) {
 	for _, c := range slices.DeleteFunc(slices.Clone(s.Columns), func(c column) bool { return c.Absent }) {
 		values := c.values()
 		described := driver.Column{
 			Name: c.Name, Type: values.Type, Native: values.Native(),
 			Aliases: []string{c.Type, string(values.Type.Kind)}, Inferred: true, Partial: c.Partial,
+		}
+		if c.stray.Value != "" {
+			described.Stray = &driver.Stray{Value: c.stray.Value, Place: c.stray.Place}
 		}
 		if c.Doubt != nil {
 			described.Doubt = c.Doubt.Explain(c.Name)

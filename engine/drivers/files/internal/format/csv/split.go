@@ -21,6 +21,8 @@ type part struct {
 	layout     records.Layout
 }
 
+func (p part) isLast() bool { return p.end == 0 || p.end == p.file.Size }
+
 // Split gives each file to a thread, and cuts those that would keep one busy for too long.
 func (r *relation) Split(ctx context.Context, query driver.Query) (queries []driver.Query, err error) {
 	r.mutex.Lock()

@@ -36,25 +36,57 @@ type sample struct {
 func (r *relation) sample(
 	ctx context.Context, file driver.File, budget int64, known map[string]*cells.Column,
 ) (s sample) {
+	var ending *ending
 	s.err = r.open(ctx, part{file: file}, func(f *records.File) error {
-		s.Layout = f.Layout
+		s.Layout, ending = f.Layout, r.newEnding(file, f.Layout)
 		for _, name := range f.Names {
 			s.evidence = append(s.evidence, r.rules.NewEvidence(known[records.Fold(name)]))
 		}
-		place := func() string { return records.Place(file.Name, f.Line()) }
+		// The rows of words below the header are seen last, once the others have shown what the columns hold.
+		var words []keptRow
+		mayHaveUnits := f.HeaderLine > 0 && r.selection.Files.CSV.SkipAfterHeader == nil
 		for ; s.bytes < budget; s.rows, s.bytes = s.rows+1, f.Consumed() {
 			if err := f.Next(); records.IsEnd(err) {
+				ending.reached = true
 				break
 			} else if err != nil {
 				return err
 			}
-			for i, field := range f.Fields[:min(len(f.Fields), len(f.Names))] {
-				s.evidence[i].See(field, f.Delimiter, place)
+			ending.see(f)
+			row := keptRow{fields: f.Fields[:min(len(f.Fields), len(f.Names))], line: f.Line()}
+			mayHaveUnits = mayHaveUnits && len(words) < maxUnitRows && !slices.ContainsFunc(row.fields, r.rules.IsValue)
+			if mayHaveUnits {
+				words = append(words, keptRow{fields: slices.Clone(row.fields), line: row.line})
+			} else {
+				s.see(file, row)
 			}
 		}
+		if err := r.refuseUnits(file, s, words); err != nil {
+			return err
+		}
+		for _, row := range words {
+			s.see(file, row)
+		}
+		cells.ShareSeparator(s.evidence)
 		return nil
 	})
+	if s.err == nil {
+		s.err = r.refuseTotal(ctx, ending)
+	}
 	return s
+}
+
+// keptRow is a row's fields, and the line on which it begins.
+type keptRow struct {
+	fields []string
+	line   int
+}
+
+func (s *sample) see(file driver.File, row keptRow) {
+	place := func() string { return records.Place(file.Name, row.line) }
+	for i, field := range row.fields {
+		s.evidence[i].See(field, s.Delimiter, place)
+	}
 }
 
 // survey infers the shape of files. Its result and its error do not depend on the threads.
@@ -156,7 +188,7 @@ func (f *findings) infer(selection *driver.FileSelection) shape {
 	for _, name := range slices.Backward(selection.Spellings) {
 		spelling[records.Fold(name)] = name
 	}
-	now := shape{Formats: slices.Sorted(slices.Values(f.formats))}
+	now := shape{Formats: slices.Sorted(slices.Values(f.formats)), FindsSpaces: f.was.FindsSpaces}
 	columns := slices.Clone(f.was.Columns)
 	for _, name := range f.names {
 		if f.known[records.Fold(name)] == nil {
@@ -183,7 +215,7 @@ func (f *findings) infer(selection *driver.FileSelection) shape {
 		now.Columns = append(now.Columns, column{
 			Name: cmp.Or(spelling[folded], c.Name), Type: values.Type.String(), Style: values.Style,
 			Earlier: values.Earlier, Blank: values.Blank, Doubt: values.Doubt,
-			Partial: found.files < f.files, misfit: values.Misfit,
+			Partial: found.files < f.files, misfit: values.Misfit, stray: values.Stray,
 		})
 	}
 	return now

@@ -85,7 +85,8 @@ func (f *File) ragged() error {
 		Why: fmt.Sprintf("Its values cannot be matched to columns. It begins with %.40q, "+
 			"and the delimiter is %q.", f.Fields[0], string(f.Delimiter)),
 		Fix: "Correct the row: a value that holds the delimiter needs quotes. " +
-			"If the delimiter or the header was mistaken, set csv.delimiter or csv.skip_rows.",
+			"If the delimiter or the header was mistaken, set csv.delimiter or csv.skip_rows. " +
+			"If the row is not data, set csv.skip_after_header or csv.skip_footer.",
 	}
 }
 
@@ -160,9 +161,9 @@ func (l Layout) headerOrRow(name string) error {
 func (l Layout) spaceBeforeQuote(line int, field string) error {
 	return &driver.Error{
 		Attribute: "csv.quote", What: Place(l.name, line) + ": a space stands between a delimiter and a quote",
-		Why: fmt.Sprintf("The quotes of%.60s would be loaded as text.", field),
-		Fix: `Write the file with no spaces after its delimiters. If these quotes are text, ` +
-			`set csv = { quote = "\"" }.`,
+		Why: fmt.Sprintf("The quotes of %.60s would be loaded as text.", field),
+		Fix: `Set csv = { trim = true }, unless tabs divide the fields, or write the file with no spaces after its ` +
+			`delimiters. If these quotes are text, set csv = { quote = "\"" }.`,
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"unicode/utf8"
+
+	"github.com/dustin/go-humanize/english"
 )
 
 // sampleLines is how many lines are looked at to find the delimiter and the header.
@@ -15,8 +17,11 @@ const sampleLines = 128
 type File struct {
 	*scanner
 	Layout
-	// ahead is set while the first row has been read, and not yet handed out.
-	ahead bool
+	// ahead are the rows that have been read, and not yet handed out. spare is the last one that was.
+	ahead []record
+	spare record
+	// line is where the current row begins if it was read ahead, and otherwise zero.
+	line int
 }
 
 // Layout is how one file is written.
@@ -35,11 +40,14 @@ type Layout struct {
 	// width is how many fields each row has, and unnamed are those that must be blank.
 	width   int
 	unnamed []int
+	// afterHeader and footer count the rows that are not data.
+	afterHeader, footer int
 }
 
 // Open finds how a file is written, and reads up to its first row.
 func Open(name string, stored io.Reader, options Options) (*File, error) {
 	f := &File{Layout: Layout{name: name, form: syntax{maxBytes: options.maxBytes}}}
+	f.afterHeader, f.footer = options.afterHeader(), *cmp.Or(options.csv.SkipFooter, new(0))
 	decoded, err := options.decode(stored)
 	if f.Zipped = decoded.zipped; err != nil {
 		return nil, f.unreadable(1, err)
@@ -65,7 +73,7 @@ func Open(name string, stored io.Reader, options Options) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.Delimiter, f.form.delimiter = found.delimiter, found.delimiter
+	f.Delimiter, f.form.delimiter, f.form.trim = found.delimiter, found.delimiter, found.trim
 	f.Divisible = !decoded.zipped && !decoded.transcoded && !bareReturns && !found.multiline
 	f.scanner = newScanner(text, f.form, skipped)
 	if err := f.readHeader(found, options); err != nil {
@@ -100,11 +108,7 @@ func IsEnd(err error) bool {
 
 // Next moves to the next row, or returns io.EOF. A row has a field for each of Names that is not empty.
 func (f *File) Next() error {
-	if f.ahead {
-		f.ahead = false
-		return nil
-	}
-	if err := f.scan(); err != nil {
+	if err := f.advance(); err != nil {
 		return f.unreadable(f.failedLine(), err)
 	}
 	if len(f.Fields) != f.width {
@@ -123,6 +127,20 @@ func (f *File) Consumed() int64 { return f.csv.InputOffset() }
 
 // Format describes the layout for a reviewer.
 func (l Layout) Format() string {
+	format := l.delimiterAndHeader()
+	if l.afterHeader > 0 {
+		format += fmt.Sprintf(", %s below it skipped", english.Plural(l.afterHeader, "row", ""))
+	}
+	if l.footer > 0 {
+		format += fmt.Sprintf(", %s at the end skipped", english.Plural(l.footer, "row", ""))
+	}
+	if l.form.trim {
+		format += ", spaces around fields dropped"
+	}
+	return format
+}
+
+func (l Layout) delimiterAndHeader() string {
 	switch l.HeaderLine {
 	case 0:
 		return fmt.Sprintf("delimiter %q, no header", string(l.Delimiter))

@@ -81,6 +81,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"on the rows alone":      strings.Replace(strings.ReplaceAll(clean, "\n", ",\n"), ",\n", "\n", 1),
 		"empty columns":          "," + strings.TrimSuffix(strings.ReplaceAll(clean, "\n", ",,\n,"), ","),
 		"spaces around names":    " id ,\" name\",\u00a0amount\t" + clean[len("id,name,amount"):],
+		"spaces after commas":    with(", "),
+		"spaces under a title":   "Orders\n\n" + strings.ReplaceAll(with("; "), "\n", "\r\n"),
 		"gzip":                   zipped(clean),
 		"gzip members, and mark": zipped("\ufeff"+clean[:20]) + zipped(clean[20:]),
 	} {
@@ -117,6 +119,15 @@ func TestOptionsAndOddFiles(t *testing.T) {
 			"a,b,\nx,1,\ny,z,note\nw,2,\n", driver.CSV{},
 			`[["a" "b" "column_3"] ["x" "1" ""] ["y" "z" "note"] ["w" "2" ""]]`,
 		},
+		{"a, \"b\"\n1, \" x\"\n2, \n3,\n", driver.CSV{}, `[["a" "b"] ["1" " x"] ["2" ""] ["3" ""]]`},
+		{"a\t b\t c\n1\t \t x\n2\t\t y\n", driver.CSV{}, `[["a" "b" "c"] ["1" "" "x"] ["2" "" "y"]]`},
+		{"a, b\n1, x\n", driver.CSV{Trim: new(false)}, `[["a" "b"] ["1" " x"]]`},
+		{"a, b\n1, \"x\"\n", driver.CSV{Quote: new("")}, `[["a" "b"] ["1" "\"x\""]]`},
+		{"a,b\n 1 , x \n2,  \"y, \"\n", driver.CSV{Trim: new(true)}, `[["a" "b"] ["1" "x"] ["2" "y, "]]`},
+		{"a,b\nin kg\n1,2\n", driver.CSV{SkipAfterHeader: new(1)}, `[["a" "b"] ["1" "2"]]`},
+		{"a,b\n1,2\n3,4\n,6\n\nBy us\n,\n", driver.CSV{SkipFooter: new(2)}, `[["a" "b"] ["1" "2"] ["3" "4"]]`},
+		{"a,b\n1,2\n", driver.CSV{SkipFooter: new(2)}, `[["a" "b"]]`},
+		{"1\n2\n3\n", driver.CSV{Header: new(false), SkipFooter: new(1)}, `[["column_1"] ["1"] ["2"]]`},
 		{"a,b\n", driver.CSV{}, `[["a" "b"]]`},
 		{"a,b\n" + strings.Repeat("\n", 2*limit) + "1,2\n", driver.CSV{}, `[["a" "b"] ["1" "2"]]`},
 	} {
@@ -170,8 +181,11 @@ func TestRefusals(t *testing.T) {
 		{"a\n", driver.CSV{Encoding: "klingon"}, "csv.encoding", "not a known encoding"},
 		{"a,b;c\n1,2;3\n", driver.CSV{}, "csv.delimiter", "ambiguous delimiter"},
 		{"1,bob\n2,eve\n", driver.CSV{}, "csv.header", "may be a header or a row"},
-		{"a, \"b\"\n1, \"x\"\n", driver.CSV{}, "csv.quote", "a space stands between"},
-		{"a, b\n1, \"x\"\n", driver.CSV{}, "csv.quote", "line 2: a space stands between"},
+		{"a, \"b\"\n1, \"x\"\n", driver.CSV{Trim: new(false)}, "csv.quote", "a space stands between"},
+		{"a,b\n1, \"x\"\n", driver.CSV{}, "csv.quote", "line 2: a space stands between"},
+		{"a\t b\n1\t \"x\"\n", driver.CSV{}, "csv.quote", "line 2: a space stands between"},
+		{"Full name\nSmith, J\nDoe, K\n", driver.CSV{}, "csv.skip_rows", "ambiguous header"},
+		{"a,b\n1,2\n3\n4,5\nend\n", driver.CSV{SkipFooter: new(1)}, "files", "line 3: the row has 1 field"},
 		{"Sales, March\nname,amount\nAnn,5\n", driver.CSV{}, "csv.skip_rows", "ambiguous header"},
 		{"Ann,25 Mar 2026\nBob,26 Mar 2026\n", driver.CSV{}, "csv.header", "may be a header or a row"},
 		{"id,x, ID\n", driver.CSV{}, "files", `the name "ID" twice`},
@@ -198,6 +212,8 @@ func FuzzAnyBytes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stored []byte, choice byte) {
 		csv := driver.CSV{
 			Quote: []*string{nil, new("'"), new("")}[choice%3], Header: []*bool{nil, new(true), new(false)}[choice/3%3],
+			Trim: []*bool{nil, new(true)}[choice/9%2], SkipFooter: new(int(choice / 18 % 3)),
+			SkipAfterHeader: new(int(choice / 54 % 2)),
 		}
 		rows, err := read(bytes.NewReader(stored), csv)
 		if _, explained := errors.AsType[*driver.Error](err); err != nil && !explained ||

@@ -1,8 +1,8 @@
 package records
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,25 +12,25 @@ import (
 // maxColumns is the most fields that a record may have.
 const maxColumns = 4096
 
-var spacedQuotes = regexp.MustCompile(`^ +"[^"]*"$`)
-
 // Fold maps the names that stand for one column to the same text.
 func Fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
 func (o Options) hasHeader() bool { return o.csv.Header == nil || *o.csv.Header }
 
+func (o Options) afterHeader() int { return *cmp.Or(o.csv.SkipAfterHeader, new(0)) }
+
 func numbered(field int) string { return fmt.Sprintf("column_%d", field+1) }
 
 func (f *File) readHeader(found trial, options Options) error {
 	for _, r := range found.rows[found.header:] {
-		if at := slices.IndexFunc(r.fields, spacedQuotes.MatchString); at >= 0 && options.csv.Quote == nil {
-			return f.spaceBeforeQuote(r.line, r.fields[at])
+		if r.strandedQuotes != "" && options.csv.Quote == nil {
+			return f.spaceBeforeQuote(r.line, r.strandedQuotes)
 		}
 	}
 	if !options.hasHeader() {
 		return f.numberColumns()
 	}
-	if options.csv.SkipRows == nil && found.mayBeTitle() {
+	if options.csv.SkipRows == nil && f.afterHeader == 0 && found.mayBeTitle() {
 		return f.headerOrTitle(found.rows[0].line, found.rows[1].line)
 	}
 	for range found.header + 1 {
@@ -67,6 +67,18 @@ func (f *File) readHeader(found trial, options Options) error {
 			f.unnamed = append(f.unnamed, i)
 		}
 	}
+	return f.skipAfterHeader()
+}
+
+// skipAfterHeader passes over the rows below the header that are not data, whatever their width.
+func (f *File) skipAfterHeader() error {
+	for range f.afterHeader {
+		if err := f.scan(); IsEnd(err) {
+			break
+		} else if err != nil {
+			return f.unreadable(f.failedLine(), err)
+		}
+	}
 	return nil
 }
 
@@ -77,9 +89,10 @@ func (f *File) numberColumns() error {
 	} else if err != nil {
 		return f.unreadable(f.failedLine(), err)
 	}
-	if f.width, f.ahead = len(f.Fields), true; f.width > maxColumns {
+	if f.width = len(f.Fields); f.width > maxColumns {
 		return f.tooWide()
 	}
+	f.ahead = []record{f.keep(record{})}
 	for i := range f.width {
 		f.Names = append(f.Names, numbered(i))
 	}

@@ -7,12 +7,16 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
 const readBuffer = 64 << 10
+
+var inQuotes = regexp.MustCompile(`^ *"[^"]*"$`)
 
 var (
 	errOpenQuote  = errors.New("a quote is not closed")
@@ -27,6 +31,8 @@ type syntax struct {
 	// forbidden cannot occur in text that was read in the right encoding.
 	forbidden []byte
 	maxBytes  int
+	// trim drops the spaces around fields that have no quotes, and those before an opening quote.
+	trim bool
 }
 
 // scanner adds to encoding/csv what an exact load needs: it tells which fields were quoted, keeps
@@ -40,6 +46,8 @@ type scanner struct {
 	window *window
 	// quoted is empty when no field is.
 	quoted []bool
+	// spaced is set, under trim, when a space follows each of the record's delimiters.
+	spaced bool
 	// linesAbove were read before the text.
 	linesAbove int
 }
@@ -48,8 +56,10 @@ type scanner struct {
 func newScanner(text io.Reader, form syntax, linesAbove int) *scanner {
 	s := &scanner{syntax: form, window: &window{text: text, maxBytes: form.maxBytes}, linesAbove: linesAbove}
 	s.csv = csv.NewReader(bufio.NewReaderSize(s.window, readBuffer))
-	// A quote inside a bare field, as in 5" disk, is text. What else LazyQuotes allows, findQuotes refuses.
+	// A quote inside a bare field, as in 5" disk, is text. What else LazyQuotes allows, walk refuses.
 	s.csv.Comma, s.csv.FieldsPerRecord, s.csv.ReuseRecord, s.csv.LazyQuotes = form.delimiter, -1, true, true
+	// The library would take a tab for a space, and lose the empty fields.
+	s.csv.TrimLeadingSpace = form.trim && !unicode.IsSpace(form.delimiter)
 	return s
 }
 
@@ -80,6 +90,16 @@ func (s *scanner) scan() (err error) {
 	}
 }
 
+// strandedQuotes returns a field of the current record that stands in quotes after a space, and was read as bare text.
+func (s *scanner) strandedQuotes() string {
+	for i, field := range s.Fields {
+		if !s.Quoted(i) && inQuotes.MatchString(field) {
+			return strings.TrimSpace(field)
+		}
+	}
+	return ""
+}
+
 func isFilled(field string) bool { return strings.TrimSpace(field) != "" }
 
 func (s *scanner) inspect(raw []byte) error {
@@ -89,8 +109,8 @@ func (s *scanner) inspect(raw []byte) error {
 	if !utf8.Valid(raw) || len(s.forbidden) > 0 && bytes.Contains(raw, s.forbidden) {
 		return errNotText
 	}
-	if s.quoted = s.quoted[:0]; bytes.IndexByte(raw, '"') >= 0 {
-		if err := s.findQuotes(raw); err != nil {
+	if s.quoted = s.quoted[:0]; s.trim || bytes.IndexByte(raw, '"') >= 0 {
+		if err := s.walk(raw); err != nil {
 			return err
 		}
 	}
@@ -105,13 +125,21 @@ func (s *scanner) inspect(raw []byte) error {
 	return nil
 }
 
-// findQuotes walks a record's own bytes beside its fields.
-func (s *scanner) findQuotes(raw []byte) error {
-	if s.swaps.unquoted() {
+// walk goes through a record's own bytes beside its fields, to find its quotes and trim its spaces.
+func (s *scanner) walk(raw []byte) error {
+	if s.swaps.unquoted() && bytes.IndexByte(raw, '"') >= 0 {
 		return errNotText
 	}
 	delimiter := string(s.delimiter)
+	s.spaced = false
 	for i, field := range s.Fields {
+		// A delimiter that ends the line may have lost its space.
+		if s.trim && i > 0 && !endsLine(raw) {
+			s.spaced = raw[0] == ' ' && (s.spaced || i == 1)
+		}
+		if s.csv.TrimLeadingSpace {
+			raw = bytes.TrimLeftFunc(raw, unicode.IsSpace)
+		}
 		length := len(field)
 		if len(raw) > 0 && raw[0] == '"' {
 			if length = quotedLength(raw); length < 0 {
@@ -124,6 +152,8 @@ func (s *scanner) findQuotes(raw []byte) error {
 				s.Fields[i] = strings.ReplaceAll(string(inside), `""`, `"`)
 			}
 			s.quoted = append(append(s.quoted, make([]bool, i-len(s.quoted))...), true)
+		} else if s.trim {
+			s.Fields[i] = strings.TrimSpace(field)
 		}
 		raw = raw[min(len(raw), length+len(delimiter)):]
 	}

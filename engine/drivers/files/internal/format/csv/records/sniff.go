@@ -25,6 +25,10 @@ type row struct {
 	line   int
 	// filled counts the fields that are not blank, and extent is the number of the last of them.
 	filled, extent int
+	// spaced is set when a space was dropped after each delimiter.
+	spaced bool
+	// strandedQuotes is a field whose quotes were taken for text, since a space stands before them.
+	strandedQuotes string
 }
 
 func newRow(fields []string, line int) row {
@@ -39,6 +43,9 @@ func newRow(fields []string, line int) row {
 
 func (r row) hasValue() bool { return slices.ContainsFunc(r.fields, valuePattern.MatchString) }
 
+// readsLikeProse holds for a row whose first delimiter has a space after it, as a sentence's comma does.
+func (r row) readsLikeProse() bool { return r.spaced || strings.HasPrefix(r.fields[1], " ") }
+
 // takes allows for a delimiter at the end of the header or of the row.
 func (r row) takes(width int) bool { return width >= r.extent && width <= len(r.fields)+1 }
 
@@ -49,13 +56,13 @@ type trial struct {
 	// broken is set when they end at one that cannot be read.
 	broken    bool
 	multiline bool
+	trim      bool
 	// header counts the rows of the title.
 	header int
 }
 
-func try(head []byte, form syntax, delimiter rune, linesAbove int) trial {
-	t := trial{delimiter: delimiter}
-	form.delimiter = delimiter
+func try(head []byte, form syntax, linesAbove int, options Options) trial {
+	t := trial{delimiter: form.delimiter, trim: form.trim}
 	// A failure of the encoding is for the real reading to report, and should not choose the delimiter.
 	form.forbidden = nil
 	s := newScanner(bytes.NewReader(head), form, linesAbove)
@@ -65,11 +72,29 @@ func try(head []byte, form syntax, delimiter rune, linesAbove int) trial {
 			t.multiline = t.multiline || errors.Is(err, errOpenQuote)
 			break
 		}
-		t.rows = append(t.rows, newRow(s.Fields[:min(len(s.Fields), maxColumns+2)], s.Line()))
+		r := newRow(s.Fields[:min(len(s.Fields), maxColumns+2)], s.Line())
+		r.spaced, r.strandedQuotes = s.spaced, s.strandedQuotes()
+		t.rows = append(t.rows, r)
 		t.multiline = t.multiline ||
 			slices.ContainsFunc(s.Fields, func(field string) bool { return strings.Contains(field, "\n") })
 	}
+	if options.csv.SkipRows == nil && options.hasHeader() {
+		t.skipTitle()
+	}
+	if len(t.rows) > 0 {
+		below := t.header + 1
+		t.rows = slices.Delete(t.rows, below, below+min(options.afterHeader(), len(t.rows)-below))
+	}
 	return t
+}
+
+// isSpaced holds when a space follows every delimiter of the header, and of most rows.
+func (t trial) isSpaced() bool {
+	if len(t.rows) == 0 || !t.rows[t.header].spaced {
+		return false
+	}
+	spaced := slices.DeleteFunc(slices.Clone(t.rows[t.header:]), func(r row) bool { return !r.spaced })
+	return 2*len(spaced) > len(t.rows)-t.header
 }
 
 // usualWidth is the commonest number of fields among those that are allowed. Of two, it is the
@@ -110,7 +135,7 @@ func (t *trial) skipTitle() {
 	setApart := header.line > last.line+1 || last.filled == 1 && last.fields[0] != "" && len(last.fields) >= columns
 	prose := !slices.ContainsFunc(title, func(r row) bool { return r.filled > 1 }) && len(below) > 0 &&
 		header.filled == columns &&
-		(columns > 2 || strings.Contains(last.fields[0], " ")) && !strings.HasPrefix(header.fields[1], " ")
+		(columns > 2 || strings.Contains(last.fields[0], " ")) && !header.readsLikeProse()
 	// Rows that are as wide as the others may only lack a value in a column that has no name.
 	likeRows := !setApart && title[0].filled > 1 && len(title[0].fields) == width
 	widest := slices.MaxFunc(title, func(a, b row) int { return cmp.Compare(a.extent, b.extent) }).extent
@@ -128,7 +153,7 @@ func (t trial) mayBeTitle() bool {
 		return false
 	}
 	first, second := t.rows[0], t.rows[1]
-	prose := strings.HasPrefix(first.fields[1], " ") && !strings.HasPrefix(second.fields[1], " ")
+	prose := first.readsLikeProse() && !second.readsLikeProse()
 	return (prose || second.line > first.line+1) &&
 		!slices.ContainsFunc(t.rows[2:], func(r row) bool { return !r.hasValue() })
 }
@@ -165,9 +190,14 @@ func (l Layout) sniff(head []byte, linesAbove int, options Options) (trial, erro
 	var all []trial
 	head = bytes.ToValidUTF8(head, []byte("?"))
 	for _, delimiter := range cmp.Or(options.csv.Delimiter, usualDelimiters) {
-		t := try(head, l.form, delimiter, linesAbove)
-		if options.csv.SkipRows == nil && options.hasHeader() {
-			t.skipTitle()
+		form := l.form
+		form.delimiter, form.trim = delimiter, *cmp.Or(options.csv.Trim, new(false))
+		t := try(head, form, linesAbove, options)
+		if options.csv.Trim == nil && bytes.Contains(head, []byte(string(delimiter)+" ")) {
+			form.trim = true
+			if trimmed := try(head, form, linesAbove, options); trimmed.isSpaced() {
+				t = trimmed
+			}
 		}
 		all = append(all, t)
 	}
