@@ -39,6 +39,8 @@ type preparation struct {
 	// The rest is set by prepare.
 	state       feed.State
 	explanation driver.Explanation
+	// foundTypes are the target's own, for the source's columns whose types are not built in.
+	foundTypes map[string]driver.FoundType
 	// warnings are the source's own, as clauses.
 	warnings []string
 	// refusal is what the target would refuse any load with.
@@ -54,9 +56,11 @@ func (e *Engine) newPreparation(
 		return nil, err
 	}
 	table = table.WithDefaults()
+	selection := e.selection(table, source)
+	selection.TargetProduct = target.Traits().Dialect.Product
 	return &preparation{
 		table: table, before: before, source: source, target: target, allocator: e.options.Allocator,
-		feed: feedOf(table, streams), selection: e.selection(table, source),
+		feed: feedOf(table, streams), selection: selection,
 		origin: sync.OnceValues(func() (ledger.Origin, error) {
 			return ownership.OriginOf(ctx, table.Source.From, source)
 		}),
@@ -87,6 +91,9 @@ func (p *preparation) prepare(ctx context.Context, view *targetView, existing sc
 	if err != nil {
 		return err
 	}
+	if err := p.findTypes(ctx, view, relation.Describe()); err != nil {
+		return err
+	}
 	if err := p.resolveSchema(ctx, relation, existing, nil); err != nil {
 		return err
 	}
@@ -103,6 +110,24 @@ func (p *preparation) prepare(ctx context.Context, view *targetView, existing sc
 	return p.checkSource(ctx, relation)
 }
 
+// findTypes asks the target for each of the source's types that is not built in.
+func (p *preparation) findTypes(ctx context.Context, view *targetView, source driver.Description) error {
+	p.foundTypes = map[string]driver.FoundType{}
+	for _, column := range source.Columns {
+		if column.Custom == nil || source.Product != p.selection.TargetProduct {
+			continue
+		}
+		target, err := view.open(ctx)
+		if err != nil {
+			return err
+		}
+		if p.foundTypes[column.Name], err = target.FindType(ctx, *column.Custom); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (p *preparation) resolveSchema(
 	ctx context.Context, relation driver.Relation, existing schema.ExistingTable, narrow []schema.NarrowColumn,
 ) (err error) {
@@ -110,7 +135,7 @@ func (p *preparation) resolveSchema(
 	p.warnings = description.Warnings
 	p.state.Schema, err = schema.New(schema.Facts{
 		Table: p.table, Rules: p.feed.Rules(), Source: description, Target: p.target.Traits(), Existing: existing,
-		Narrow: narrow,
+		Narrow: narrow, FoundTypes: p.foundTypes,
 	})
 	if missedKey := relation.Abilities().MissedKey; missedKey != nil && errors.Is(err, schema.ErrNoKey) {
 		if missed := missedKey(ctx); len(missed) > 0 {

@@ -62,6 +62,8 @@ type RelationAbilities struct {
 type InspectionAbilities struct {
 	// CheckLoad returns the error that loading a table would meet, as for want of a privilege.
 	CheckLoad func(ctx context.Context, table Name) error
+	// FindType looks for a type that a source of the same Product has.
+	FindType func(ctx context.Context, custom CustomType) (FoundType, error)
 	// BlockingViews names the users' views that would refuse the changes or be broken by them. With renamed
 	// set, the table itself changes its name too.
 	BlockingViews func(ctx context.Context, table Name, changes []Change, renamed bool) ([]Name, error)

@@ -43,7 +43,10 @@ type Selection struct {
 	// AcceptRowSecurity reads what the database's policies show to this user. Without it, a source
 	// refuses a table, view or query of which a policy could hide rows or mask values.
 	AcceptRowSecurity bool
-	Tuning            Tuning
+	// TargetProduct is the Dialect.Product of the target, if the rows are read for one. A source of that Product may
+	// leave its text unchecked, for the target to take or refuse.
+	TargetProduct string
+	Tuning        Tuning
 	// Files names the files to read, where the source has a FileStore. Table is then only a label.
 	Files *FileSelection
 }
@@ -155,7 +158,9 @@ type Column struct {
 	// when Read can give such a target the values as Field.Raw.
 	Declared string
 	Raw      bool
-	Order    Order
+	// Custom is set for a type that such a target has only if it was given it.
+	Custom *CustomType
+	Order  Order
 	// Finer is set when its values may have more digits after the second than Type holds.
 	Finer bool
 	// Indexed is set when the column leads an index that keeps it in order.

@@ -42,6 +42,10 @@ const (
 	// ColumnKeptNarrow has the one of Columns that is not widened, its type as Detail, and the Name of the view that
 	// uses it.
 	ColumnKeptNarrow WarningKind = "column_kept_narrow"
+	// EnumLandsAsText and EnumLacksLabel have the Name of a target's enum, a label that it lacks as Detail, and the one
+	// of Columns that is new and so becomes text, or that has the enum already.
+	EnumLandsAsText WarningKind = "enum_lands_as_text"
+	EnumLacksLabel  WarningKind = "enum_lacks_label"
 	// TargetDamaged is for an edit in the target that the source cannot mend. It is given once.
 	TargetDamaged WarningKind = "target_damaged"
 	// ColumnMayBeRenamed has the Columns that the source lost, and those that it Gained.

@@ -32,5 +32,6 @@ func (s *session) Abilities() driver.InspectionAbilities {
 		CheckLoad:     s.CheckLoad,
 		BlockingViews: s.BlockingViews,
 		Cascades:      s.Cascades,
+		FindType:      s.FindType,
 	}
 }

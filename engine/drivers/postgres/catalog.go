@@ -202,6 +202,11 @@ func (r *relation) addColumns(ctx context.Context, conn *pgx.Conn, found []colum
 		if err := c.resolveType(ctx, conn); err != nil {
 			return err
 		}
+		if r.Selection.TargetProduct == product {
+			if err := c.describeCustom(ctx, conn); err != nil {
+				return err
+			}
+		}
 		r.columns[c.Name] = c
 		r.Description.Columns = append(r.Description.Columns, c.Column)
 	}

@@ -69,7 +69,8 @@ func newCopyDecoder(fields []driver.Field, asText []bool, builder *batch.Builder
 	d := &copyDecoder{fields: fields, builder: builder, codecs: make([]codec, len(fields))}
 	for i, field := range fields {
 		switch {
-		case asText[i]:
+		// Printed text needs no conversion, and the server has checked it if it must be UTF-8.
+		case asText[i] && !field.Type.Is(driver.Text):
 			d.codecs[i] = codecPrinted
 		case field.Carried().List:
 			d.codecs[i] = codecArray

@@ -206,7 +206,7 @@ func (r *relation) eachChange(
 		return next, err
 	}
 	database := r.snapshot.database
-	start := func() (*wal.Feed, error) { return database.startFeed(ctx, stream, needsRows) }
+	start := func() (*wal.Feed, error) { return database.startFeed(ctx, stream, needsRows, r.keepsBytes()) }
 	err := database.sharedFeed(stream.Name).use(needsRows, start, func(feed *wal.Feed) error {
 		return feed.Read(ctx, f.ids(), f.flushed, func(change *wal.Change) error {
 			switch {

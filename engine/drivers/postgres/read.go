@@ -58,7 +58,7 @@ func (r *relation) receive(ctx context.Context, fields []driver.Field, work func
 		}
 		gate := linkOf(conn.PgConn()).gate
 		gate.screen = limitValues(fields, r.Selection.Tuning)
-		err := work(conn)
+		err := r.withItsBytes(ctx, conn, work)
 		gate.screen = nil
 		if err != nil {
 			return err

@@ -40,7 +40,7 @@ func (d *database) Connect(ctx context.Context) (driver.Session, error) {
 
 // settings turn row security off, which makes a statement fail where a policy would hide rows from it.
 func (s *session) settings() string {
-	settings := slices.Concat(s.conn.keepalive(), s.conn.replyLimit(), []string{
+	settings := slices.Concat(s.conn.keepalive(), s.conn.replyLimit(), s.conn.anyBytes(), []string{
 		"DateStyle = ISO", "IntervalStyle = postgres", "extra_float_digits = 3", "jit = off", "row_security = off",
 		"bytea_output = hex", idleTransactionLimit(s.conn.lease),
 	})

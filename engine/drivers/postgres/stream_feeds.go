@@ -107,7 +107,9 @@ func whileInUse(ctx context.Context, work func() error) (err error) {
 	return err
 }
 
-func (d *database) startFeed(ctx context.Context, stream driver.Stream, keepsRows bool) (feed *wal.Feed, err error) {
+func (d *database) startFeed(
+	ctx context.Context, stream driver.Stream, keepsRows, keepsBytes bool,
+) (feed *wal.Feed, err error) {
 	pool, err := d.openPool(ctx)
 	if err != nil {
 		return nil, err
@@ -121,6 +123,12 @@ func (d *database) startFeed(ctx context.Context, stream driver.Stream, keepsRow
 		conn, err := pgconn.ConnectConfig(ctx, &config.Config)
 		if err != nil {
 			return d.connectError(ctx, config, err)
+		}
+		if settings := anyBytes(conn); keepsBytes && settings != nil {
+			if err := conn.Exec(ctx, set("SET", settings...)).Close(); err != nil {
+				_ = conn.Close(ctx)
+				return err
+			}
 		}
 		linkOf(conn).gate.screen = &screen{above: wal.MaxRowBytes, read: wal.Shrink}
 		feed, err = wal.Start(ctx, conn, stream.Name, keepsRows)

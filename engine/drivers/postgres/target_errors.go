@@ -63,6 +63,14 @@ func targetError(ctx context.Context, err error, blocked blockage) error {
 		failure.What = fmt.Sprintf("Column %q has a character that the target cannot store", column[1])
 		failure.Attribute, failure.Fix = "column_types",
 			`Load into a database whose encoding is UTF8, or set this column to "binary" in column_types.`
+	case server.Code == badEncoding && column != nil:
+		failure.What = fmt.Sprintf("Column %q has a value that is not valid UTF-8", column[1])
+		failure.Attribute, failure.Fix = "column_types", `Correct it in the source, load into a database whose `+
+			`encoding is SQL_ASCII, or set this column to "binary" in column_types.`
+	case server.Routine == "enum_recv" && column != nil:
+		failure.What = fmt.Sprintf("Column %q has a label that the target's enum lacks", column[1])
+		failure.Attribute, failure.Fix = "column_types", `Add it there with ALTER TYPE ... ADD VALUE. In a table `+
+			`that is not adopted, you can set this column to "text" in column_types instead.`
 	case server.Code == dependedOn:
 		failure.Attribute, failure.What, failure.Fix = "target_table", "Something in the target depends on the table",
 			"Drop or change that first."

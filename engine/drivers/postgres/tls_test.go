@@ -90,7 +90,7 @@ func TestReplicationVerifiesTheServerToo(t *testing.T) {
 	s.Show(t, testenv.OtherCACertificate)
 	for _, parameters := range []string{"", "sslmode=prefer&sslrootcert=" + s.CA} {
 		source := linkTo(s, "loader", parameters).Open(t).(*database)
-		_, err := source.startFeed(t.Context(), driver.Stream{Name: "absent"}, false)
+		_, err := source.startFeed(t.Context(), driver.Stream{Name: "absent"}, false, false)
 		if err == nil || !strings.Contains(err.Error(), "not from a CA") {
 			t.Errorf("%q gave %v", parameters, err)
 		}
@@ -163,7 +163,7 @@ func TestTunnelCarriesEveryConnection(t *testing.T) {
 	defer func() { _ = source.Close() }()
 	// Only a replication connection that has logged in hears of wal_level.
 	if _, err := source.startFeed(
-		t.Context(), driver.Stream{Name: "absent"}, false); err == nil || !strings.Contains(err.Error(), "wal_level") {
+		t.Context(), driver.Stream{Name: "absent"}, false, false); err == nil || !strings.Contains(err.Error(), "wal_level") {
 		t.Errorf("the replication connection gave %v", err)
 	}
 }

@@ -12,7 +12,10 @@ import (
 	"terraform-provider-dataload/engine/driver"
 )
 
-const moneyOID = 790
+const (
+	moneyOID        = 790
+	firstNotBuiltIn = 10000
+)
 
 var portableKinds = map[uint32]driver.Kind{
 	pgtype.BoolOID:        driver.Boolean,
@@ -106,7 +109,6 @@ var unportable = regexp.MustCompile(
 
 // declare keeps a built-in type, and the one under a domain. own is the column's own type.
 func (c *column) declare(ctx context.Context, conn *pgx.Conn, own uint32) error {
-	const firstNotBuiltIn = 10000
 	declared := c.Native
 	if own >= firstNotBuiltIn {
 		if c.base >= firstNotBuiltIn || c.Type.List {

@@ -55,6 +55,7 @@ func (s *session) copy(
 	ctx context.Context, statement string, write driver.Write, layouts []layout, bufferBytes int,
 ) (written int64, err error) {
 	defer s.database.vouch()()
+	statement = set("SET LOCAL", s.conn.anyBytes()...) + statement
 	rows, err := newCopyEncoder(write, layouts, bufferBytes)
 	if err != nil {
 		return 0, err

@@ -61,6 +61,8 @@ type Reader interface {
 	CountPulled(ctx context.Context, table schema.Layout, span driver.Range, pull driver.Pull) (plan.Differences, error)
 	// CheckAccess returns the error that any load of a table would meet, as for want of a privilege.
 	CheckAccess(ctx context.Context, table driver.Name) error
+	// FindType looks for a type that a source of the same product has.
+	FindType(ctx context.Context, custom driver.CustomType) (driver.FoundType, error)
 	// BlockingViews names the users' views that stand in the way of a change to a table.
 	BlockingViews(ctx context.Context, table driver.Name, change driver.Change) ([]driver.Name, error)
 	// CheckOperations refuses those that would fail, or would harm the users' views and other tables.

@@ -25,7 +25,7 @@ func warnings(f Facts) []plan.Warning {
 			Name: narrow.View.String(),
 		})
 	}
-	return slices.Concat(list, lossWarnings(f), renameWarnings(s))
+	return slices.Concat(list, s.LabelWarnings, lossWarnings(f), renameWarnings(s))
 }
 
 // lossWarnings are for a load that leaves far fewer live rows, where that is known.

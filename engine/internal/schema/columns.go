@@ -115,6 +115,7 @@ func (s *Schema) mapColumn(source driver.Column) (Column, error) {
 		if s.Source.Product == s.Dialect.Product && source.Declared != "" {
 			column.Native, column.Raw = source.Declared, source.Raw
 		}
+		s.keepCustomType(&column)
 		return column, nil
 	}
 	pinned, err := driver.ParseType(pin)

@@ -55,8 +55,10 @@ type Schema struct {
 	Adopted bool
 	// Renumbered are source columns that the target numbers anew.
 	Renumbered []string
-	Options    driver.BulkOptions
-	Evolution  Evolution
+	// LabelWarnings are about enums that lack some of the source's labels in the target.
+	LabelWarnings []plan.Warning
+	Options       driver.BulkOptions
+	Evolution     Evolution
 }
 
 // Facts is what a Schema is made from.
@@ -70,6 +72,8 @@ type Facts struct {
 	Existing ExistingTable
 	// Narrow are its columns that keep their types although the source has widened them.
 	Narrow []NarrowColumn
+	// FoundTypes has what the target found for each of the source's columns with a Custom type.
+	FoundTypes map[string]driver.FoundType
 }
 
 // Target is what a schema depends on in its target.

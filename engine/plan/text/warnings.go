@@ -25,6 +25,11 @@ func Warning(table plan.Table, w plan.Warning) string {
 	case plan.ColumnKeptNarrow:
 		return fmt.Sprintf("the source has widened %s, which stays %s here since the view %s uses it; "+
 			"the table loads for as long as the values fit", list(w.Columns), w.Detail, w.Name)
+	case plan.EnumLandsAsText:
+		return fmt.Sprintf("the target's %s lacks the label %q, so %s lands as text", w.Name, w.Detail, list(w.Columns))
+	case plan.EnumLacksLabel:
+		return fmt.Sprintf("the target's %s lacks the label %q, so a row that has it in %s fails the load; "+
+			"add it with ALTER TYPE", w.Name, w.Detail, list(w.Columns))
 	case plan.TargetDamaged:
 		return "something else changed rows of the table that the source may no longer have, such as closed " +
 			"versions, marked rows or those of a file that is gone; no load can put them right, and this is " +

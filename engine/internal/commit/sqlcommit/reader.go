@@ -57,6 +57,14 @@ func (r Reader) Rows(table schema.Layout) commit.Counter {
 	return Counter{Querier: r.Querier, Table: sqlgen.Table{Dialect: r.Dialect, Layout: table}}
 }
 
+// FindType implements commit.Reader.
+func (r Reader) FindType(ctx context.Context, custom driver.CustomType) (driver.FoundType, error) {
+	if r.Abilities.FindType == nil {
+		return driver.FoundType{}, nil
+	}
+	return r.Abilities.FindType(ctx, custom)
+}
+
 // CheckAccess implements commit.Reader.
 func (r Reader) CheckAccess(ctx context.Context, table driver.Name) error {
 	if r.Abilities.CheckLoad == nil {

@@ -62,7 +62,10 @@ func (t *Table) Examine(ctx context.Context, s *schema.Schema) (*schema.Schema, 
 	if err := t.refuseRowSecurity(ctx); err != nil {
 		return nil, err
 	}
-	selection := driver.Selection{Table: t.table.Changes.Table, Threads: 1, Tuning: t.request.Selection.Tuning}
+	selection := driver.Selection{
+		Table: t.table.Changes.Table, Threads: 1, Tuning: t.request.Selection.Tuning,
+		TargetProduct: t.request.Selection.TargetProduct,
+	}
 	relation, err := t.request.Source.Source.Select(ctx, selection)
 	if failure, explained := errors.AsType[*driver.Error](err); explained && failure.Attribute == "table" {
 		failure.Attribute = "changes.table"
