@@ -2,6 +2,9 @@ module terraform-provider-dataload
 
 go 1.26.8
 
+// About half of the certificates that SQL Server makes for itself have a negative serial number.
+godebug x509negativeserial=1
+
 require (
 	cloud.google.com/go/storage v1.69.0
 	github.com/Azure/azure-sdk-for-go/sdk/azcore v1.23.3

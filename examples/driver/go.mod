@@ -2,6 +2,9 @@ module example.com/dataload-sqlite
 
 go 1.26.8
 
+// The SQL Server driver needs this for the certificates that a server makes for itself.
+godebug x509negativeserial=1
+
 replace terraform-provider-dataload => ../..
 
 require (

@@ -2,11 +2,21 @@ package sqlserver
 
 import (
 	"bytes"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
 	"io"
+	"math/big"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"terraform-provider-dataload/engine/driver/connect/tlsfiles"
 	"terraform-provider-dataload/internal/dev/testenv"
@@ -84,14 +94,16 @@ func (o offer) secure(socket net.Conn, config *tls.Config) net.Conn {
 
 // link starts a stand-in, which only a tunnel reaches by the URL's name.
 func (o offer) link(t *testing.T, kind testenv.ServerCertificate, parameters string) testenv.Link {
+	return o.showing(t, testenv.SharedCertificates().Server(kind), parameters)
+}
+
+func (o offer) showing(t *testing.T, certificate tls.Certificate, parameters string) testenv.Link {
 	s := newFakeServer(t)
 	s.on("ProductVersion", textResult([]string{"16"}))
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
-	config := &tls.Config{
-		Certificates: []tls.Certificate{testenv.SharedCertificates().Server(kind)}, MaxVersion: tls.VersionTLS12,
-	}
+	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MaxVersion: tls.VersionTLS12}
 	go func() {
 		if socket, err := listener.Accept(); err == nil {
 			s.serve(o.secure(socket, config))
@@ -135,6 +147,36 @@ func TestTLSFailures(t *testing.T) {
 		offersAll.link(t, right, "").WantError(t, "url", way)
 	}
 	offersNone.link(t, right, "").WantError(t, "url", "offers no encryption")
+}
+
+// selfMade is a certificate that signs itself. Go makes none with a negative serial number, so the number's bytes are
+// written in afterwards.
+func selfMade(t *testing.T, serial [4]byte, usage x509.ExtKeyUsage) (_ tls.Certificate, path string) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	must(t, err)
+	template := &x509.Certificate{
+		SerialNumber: big.NewInt(0x7abbccdd), Subject: pkix.Name{CommonName: "SSL_Self_Signed_Fallback"},
+		DNSNames: []string{testenv.TLSHost}, NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{usage},
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	must(t, err)
+	der, path = bytes.Replace(der, template.SerialNumber.Bytes(), serial[:], 1), filepath.Join(t.TempDir(), "own.pem")
+	must(t, os.WriteFile(path, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), 0o600))
+	return tls.Certificate{Certificate: [][]byte{der}, PrivateKey: key}, path
+}
+
+func TestANegativeSerialNumberIsAccepted(t *testing.T) {
+	negative, path := selfMade(t, [4]byte{0x8a, 1, 2, 3}, x509.ExtKeyUsageServerAuth)
+	offersAll.showing(t, negative, "trustservercertificate=true").Want(t, tlsfiles.Unverified)
+	offersAll.showing(t, negative, "certificate="+path).Want(t, tlsfiles.HostVerified)
+	offersAll.showing(t, negative, "").WantError(t, "url", "not from a CA")
+}
+
+func TestOtherFaultsOfACertificateAreNotBlamedOnTheCA(t *testing.T) {
+	padded, _ := selfMade(t, [4]byte{0, 0, 0, 1}, x509.ExtKeyUsageServerAuth)
+	offersAll.showing(t, padded, "trustservercertificate=true").WantError(t, "url", "cannot be read")
+	forClients, path := selfMade(t, [4]byte{1, 2, 3, 4}, x509.ExtKeyUsageClientAuth)
+	offersAll.showing(t, forClients, "certificate="+path).WantError(t, "url", "breaks a rule")
 }
 
 func TestTunnelFailures(t *testing.T) {

@@ -44,8 +44,14 @@ func (a Advice) Explain(where string, err error) *driver.Error {
 	case says("x509: certificate is valid for", "x509: certificate is not valid for any", "any IP SANs",
 		"legacy Common Name"):
 		failure.Why, failure.Fix = "The server's certificate is for another host.", a.OtherHost
-	case says("x509: "):
+	case says("x509: ") && says("unknown authority", "is not trusted", "system roots"):
 		failure.Why, failure.Fix = "The server's certificate is not from a CA that this connection trusts.", a.OtherCA
+	case says("failed to parse certificate"):
+		failure.Why = "The server's certificate cannot be read, even to encrypt without verifying."
+		failure.Fix = "Have the server given a new one."
+	case says("x509: "):
+		failure.Why = "The server's certificate, or one in its chain, breaks a rule of verification."
+		failure.Fix = "Have it issued again without the fault that the cause names."
 	case says("remote error: tls: ") && says("certificate"):
 		failure.Why, failure.Fix = "The server refused the client certificate, or wants one.", a.ClientCertificate
 	case says("server refused TLS", "server does not support TLS", "server does not support encryption"):
