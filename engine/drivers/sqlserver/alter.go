@@ -122,7 +122,12 @@ func (t *transaction) retype(ctx context.Context, table string, field driver.Fie
 	successor.Name = ownPrefix + "retyped"
 	statements := []string{addStatement(table, successor)}
 	if !empty {
-		statements = append(statements, "UPDATE "+table+" SET "+quote(successor.Name)+" = "+asText(from, name))
+		text := asText(from, name)
+		if existing.isFiner() {
+			// This keeps the seventh digit, and joins an offset to its time as a load would.
+			text = "REPLACE(REPLACE(CONVERT(nvarchar(50), " + name + ", 121), N' +', N'+'), N' -', N'-')"
+		}
+		statements = append(statements, "UPDATE "+table+" SET "+quote(successor.Name)+" = "+text)
 	}
 	return t.withoutIndexes(ctx, table, field.Name, append(statements,
 		"ALTER TABLE "+table+" DROP COLUMN "+name,

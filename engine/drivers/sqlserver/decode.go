@@ -88,6 +88,10 @@ func (d *decoder) appendDirectly(column *batch.Column, value sqldriver.Value) bo
 		}
 	case time.Time:
 		switch {
+		case d.field.Raw:
+			d.text = appendRaw(d.text[:0], value)
+			column.AppendBytes(d.text)
+			return true
 		case wanted == driver.Date && d.source == driver.Date:
 			column.Append32(uint32(value.UnixMicro() / literal.Day))
 			return true

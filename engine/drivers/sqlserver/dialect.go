@@ -17,6 +17,7 @@ import (
 const (
 	product      = "SQL Server"
 	maxNameUnits = 128
+	maxColumns   = 1024
 )
 
 // The bulk options, besides those that the engine names.
@@ -40,6 +41,7 @@ var dialect = driver.Dialect{
 		{Name: fireTriggers, Kind: driver.SwitchOption, Default: "false"},
 		sqltarget.Timeout,
 	},
+	MaxColumns:      maxColumns,
 	NameFault:       nameFault,
 	FoldName:        strings.ToLower,
 	Quote:           quote,
@@ -49,6 +51,7 @@ var dialect = driver.Dialect{
 	Literal:         quoteValue,
 	Text:            asText,
 	Printed:         printedText,
+	Neutral:         neutral,
 	RowHash:         rowHash,
 	Among:           among,
 	MaxListed:       mostListed,

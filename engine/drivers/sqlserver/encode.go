@@ -56,6 +56,9 @@ func (f filling) encoder(column arrow.Array) encoder {
 	case *array.String:
 		return func(row int) (any, error) { return f.text(values.Value(row)) }
 	case *array.Binary:
+		if f.field.Raw {
+			return func(row int) (any, error) { return rawMoment(values.Value(row)), nil }
+		}
 		return func(row int) (any, error) { return f.binary(values.Value(row)) }
 	case *array.Boolean:
 		return func(row int) (any, error) { return values.Value(row), nil }

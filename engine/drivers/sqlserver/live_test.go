@@ -119,18 +119,20 @@ func TestLivePair(t *testing.T) {
 }
 
 func TestLiveBuiltInTypesAreKept(t *testing.T) {
-	const columns = "a, b, c, d, e, f, g, h, i"
+	const columns = "a, b, c, d, e, f, g, h, i, j, k, l"
 	d := newLiveDatabase(t)
 	d.sql("CREATE TABLE items (a tinyint, b money, c smallmoney, d datetime, e smalldatetime, f uniqueidentifier, "+
-		"g numeric(38,10), h time(3), i binary(2))",
+		"g numeric(38,10), h time(3), i binary(2), j datetime2, k time, l datetimeoffset)",
 		`INSERT INTO items VALUES (255, -922337203685477.5807, 214748.3647, '1753-01-01T08:00:00.007',
 			'2079-06-06T23:59:00',
-		'00112233-4455-6677-8899-aabbccddeeff', -9999999999999999999999999999.9999999999, '23:59:59.999', 0x0100)`)
+		'00112233-4455-6677-8899-aabbccddeeff', -9999999999999999999999999999.9999999999, '23:59:59.999', 0x0100,
+		'9999-12-31T23:59:59.9999999', '00:00:00.0000001', '2026-03-01T08:00:00.1234567+05:45')`)
 	must(t, d.load(plan.Table{}))
 	d.want("SELECT COUNT(*) FROM (SELECT "+columns+" FROM raw.items INTERSECT SELECT "+columns+" FROM items) same", "1")
 	d.want("SELECT TYPE_NAME(system_type_id) FROM sys.columns WHERE object_id = "+
 		"OBJECT_ID('raw.items') AND LEN(name) = 1 ORDER BY name",
-		strings.Fields("tinyint money smallmoney datetime smalldatetime uniqueidentifier numeric time binary")...)
+		strings.Fields("tinyint money smallmoney datetime smalldatetime uniqueidentifier numeric time binary "+
+			"datetime2 time datetimeoffset")...)
 }
 
 func TestLiveOtherTypesAreReadAsText(t *testing.T) {

@@ -3,6 +3,7 @@ package sqlserver
 import (
 	"context"
 	sqldriver "database/sql/driver"
+	"slices"
 	"time"
 
 	"terraform-provider-dataload/engine/driver"
@@ -49,9 +50,8 @@ func (r *relation) Seek(
 		statement := r.Rows().Seek(r.expression(query.Cursor), query, place)
 		return c.each(ctx, statement, func(values []sqldriver.Value) error {
 			found = true
-			// A position without its seventh digit lies below the row, which is then read again.
 			if moment, ok := values[0].(time.Time); ok {
-				value = literal.FormatMoment(printer.field.Type.Kind, moment.UnixMicro())
+				value = positionAt(printer.field.Type.Kind, moment, query.Range, place)
 				return nil
 			}
 			text, err := printer.print(values[0])
@@ -60,4 +60,15 @@ func (r *relation) Seek(
 		})
 	})
 	return value, found && err == nil, err
+}
+
+// positionAt leaves off a seventh digit, so that the position lies below the row, which is then read again. A step up
+// from a bound is rounded up instead where it would land on that bound, since a load with a limit would never pass it.
+func positionAt(kind driver.Kind, moment time.Time, span driver.Range, place driver.Place) string {
+	position := literal.FormatMoment(kind, moment.UnixMicro())
+	isFiner := moment.Nanosecond()%int(time.Microsecond) != 0
+	if isFiner && !place.FromHighest && slices.Contains(span.Bounds, driver.Bound{Is: driver.Above, Value: position}) {
+		return literal.FormatMoment(kind, moment.UnixMicro()+1)
+	}
+	return position
 }

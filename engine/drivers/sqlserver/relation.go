@@ -138,7 +138,7 @@ func (r *relation) describe(columns []column, user string) {
 	for _, c := range columns {
 		described := driver.Column{
 			Name: c.name, Type: c.portable(), Native: c.String(), Aliases: []string{c.base},
-			Declared: c.copied(), Order: c.order(), Finer: c.isFiner(), Indexed: c.indexed,
+			Declared: c.copied(), Raw: c.isFiner(), Order: c.order(), Finer: c.isFiner(), Indexed: c.indexed,
 		}
 		if c.forbidden {
 			described.Grant = fmt.Sprintf("GRANT SELECT ON %s (%s) TO %s;", r.From, quote(c.name), quote(user))

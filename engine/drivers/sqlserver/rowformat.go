@@ -49,7 +49,8 @@ func newRowFormat(columns []column, write driver.Write) (*rowFormat, error) {
 func newFilling(columns []column, field driver.Field) (filling, error) {
 	c, found := findColumn(columns, field.Name)
 	takes := c.asTarget().Type
-	if !found || c.computed || takes != field.Type && (!takes.Is(driver.Text) || field.Type.Is(driver.Binary)) {
+	fits := takes == field.Type || takes.Is(driver.Text) && !field.Type.Is(driver.Binary)
+	if !found || c.computed || !fits || field.Raw && !c.isFiner() {
 		return filling{}, &driver.Error{
 			Attribute: "target_table",
 			What:      fmt.Sprintf("The target has no column %q that takes %s", field.Name, field.Type),
