@@ -1,8 +1,11 @@
 package testenv
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -22,6 +25,8 @@ type Postgres struct {
 	Port int
 
 	daemon
+	// programs is the folder of the server's programs, and empty for Debian's.
+	programs  string
 	settings  []string
 	databases atomic.Int64
 }
@@ -32,35 +37,52 @@ func StartPostgres() (*Postgres, error) { return StartPostgresWith() }
 // LogicalSettings let a server's changes be read from its WAL.
 var LogicalSettings = []string{"wal_level=logical", "max_replication_slots=100", "max_wal_senders=50"}
 
-// StartPostgresWith takes settings of the form name=value.
+// StartPostgresWith takes settings of the form name=value. The server is Debian's, unless the environment has
+// DATALOAD_POSTGRES=newest.
 func StartPostgresWith(settings ...string) (*Postgres, error) {
-	return startPostgres(settings, func(d *daemon) error {
-		if err := d.write(map[string]string{"password": Password}); err != nil {
+	if os.Getenv("DATALOAD_POSTGRES") == "newest" {
+		return startPrimary(newestPrograms(), settings)
+	}
+	return startPrimary("", settings)
+}
+
+// newestPrograms follows links, since the server's account may be unable to enter the repository.
+func newestPrograms() string {
+	folder := filepath.Join(Tools(), "postgres", "bin")
+	resolved, _ := filepath.EvalSymlinks(folder)
+	return cmp.Or(resolved, folder)
+}
+
+func startPrimary(programs string, settings []string) (*Postgres, error) {
+	return startPostgres(programs, settings, func(p *Postgres) error {
+		if err := p.write(map[string]string{"password": Password}); err != nil {
 			return err
 		}
 		// SCRAM's hashing would take most of the time of the tests that connect thousands of times.
-		return d.run("initdb", "--pgdata=data", "--username=loader", "--pwfile=password",
+		return p.run(p.program("initdb"), "--pgdata=data", "--username=loader", "--pwfile=password",
 			"--auth=md5", "--encoding=UTF8", "--locale=C", "--no-sync")
 	})
 }
 
 // StartStandby starts a read-only copy that follows the server. The caller must Stop it.
 func (p *Postgres) StartStandby() (*Postgres, error) {
-	return startPostgres(p.settings, func(d *daemon) error {
+	return startPostgres(p.programs, p.settings, func(standby *Postgres) error {
 		primary := fmt.Sprintf("host=127.0.0.1 port=%d user=loader password='%s'", p.Port, Password)
-		return d.run("pg_basebackup", "--pgdata=data", "--dbname="+primary, "--write-recovery-conf",
+		return standby.run(p.program("pg_basebackup"), "--pgdata=data", "--dbname="+primary, "--write-recovery-conf",
 			"--checkpoint=fast", "--no-sync")
 	})
 }
 
-func startPostgres(settings []string, makeCluster func(*daemon) error) (*Postgres, error) {
+func (p *Postgres) program(name string) string { return filepath.Join(p.programs, name) }
+
+func startPostgres(programs string, settings []string, makeCluster func(*Postgres) error) (*Postgres, error) {
 	d, err := newDaemonAs("nobody")
 	if err != nil {
 		return nil, err
 	}
-	p := &Postgres{daemon: d, settings: settings}
+	p := &Postgres{daemon: d, programs: programs, settings: settings}
 	if p.Port, err = FreePort(); err == nil {
-		err = makeCluster(&p.daemon)
+		err = makeCluster(p)
 	}
 	if err == nil {
 		err = p.Resume()
@@ -79,7 +101,7 @@ func (p *Postgres) Resume() error {
 		p.settings...) {
 		arguments = append(arguments, "-c", setting)
 	}
-	return p.serve(func() error { return p.Database("postgres").Exec("SELECT") }, "postgres", arguments...)
+	return p.serve(func() error { return p.Database("postgres").Exec("SELECT") }, p.program("postgres"), arguments...)
 }
 
 // Halt ends every session and the server, and keeps the data.
@@ -104,6 +126,7 @@ func (p *Postgres) NewDatabase() (PostgresDatabase, error) {
 
 var (
 	sharedPostgres = shared(StartPostgres)
+	sharedNewest   = shared(func() (*Postgres, error) { return startPrimary(newestPrograms(), nil) })
 	sharedLogical  = shared(func() (*Postgres, error) { return StartPostgresWith(LogicalSettings...) })
 )
 
@@ -111,6 +134,12 @@ var (
 func NewPostgresDatabase(t testing.TB) PostgresDatabase {
 	t.Helper()
 	return made(t, sharedPostgres).databaseFor(t)
+}
+
+// NewNewestPostgresDatabase is NewPostgresDatabase on the newest version that is tested.
+func NewNewestPostgresDatabase(t testing.TB) PostgresDatabase {
+	t.Helper()
+	return made(t, sharedNewest).databaseFor(t)
 }
 
 // NewLogicalDatabase is NewPostgresDatabase on a server with the LogicalSettings, whose WAL no target fills.

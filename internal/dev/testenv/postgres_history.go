@@ -61,5 +61,5 @@ func (p *Postgres) resetWAL(nextTransaction uint32) error {
 	if err := p.write(map[string]string{statuses: strings.Repeat("\x00", perFile/4)}); err != nil {
 		return err
 	}
-	return p.run("pg_resetwal", "--next-transaction-id="+next, "--oldest-transaction-id="+next, "data")
+	return p.run(p.program("pg_resetwal"), "--next-transaction-id="+next, "--oldest-transaction-id="+next, "data")
 }
