@@ -38,10 +38,13 @@ demo:
 	go run ./internal/dev/demo
 
 # make lint vets. Under the race detector, the acceptance tests build their provider with it too.
+# On the newest Postgres, the short tests are those of the suites, the WAL, the types and a standby.
 test: TESTFLAGS := -short -race
+test: NEWEST := -run '^Test(Source|Target)$$|Changes|Types|Partitions|Slot|Chain|Straddle|Columns|Standby'
 test test-long:
 	scripts/install-tools test
 	go test $(TESTFLAGS) -vet=off -timeout 60m ./...
+	DATALOAD_POSTGRES=newest go test $(TESTFLAGS) $(NEWEST) -vet=off -timeout 30m ./engine/drivers/postgres
 	go -C examples/driver test $(TESTFLAGS) -vet=off ./...
 
 testacc:

@@ -19,6 +19,8 @@ import (
 const (
 	// serverStart tells a server from the others behind one address, and from itself before a restart.
 	serverStart = "extract(epoch FROM pg_postmaster_start_time())"
+	// whoAmI selects a backend's process, serverStart and connected.
+	whoAmI = "SELECT pg_backend_pid(), " + serverStart + "::numeric, extract(epoch FROM now())::numeric;"
 	// asLoginRole lets a statement see the user's other sessions, which a default role would hide.
 	asLoginRole = "SET LOCAL ROLE NONE;"
 	// atWork holds for a row of pg_stat_activity that waits neither for its client nor for new WAL.
@@ -29,8 +31,9 @@ const (
 
 // backend is the server's process for a link.
 type backend struct {
-	// process is zero behind a pooler, which may give each transaction another.
-	process uint32
+	// process is zero behind a pooler, except while the connection is pinned.
+	process   uint32
+	viaPooler bool
 	// serverStart and connected are seconds on the server's clock, as SQL.
 	serverStart, connected string
 	version                int
@@ -38,31 +41,48 @@ type backend struct {
 	checksClient bool
 }
 
-// identify asks the server about the session that has just logged in.
+// identify asks the server about the session that has just logged in, and sets its limits if it is this link's alone.
 func (l *link) identify(ctx context.Context, conn *pgconn.PgConn) error {
 	const firstToCheckClient = 14
+	if err := checkProduct(conn); err != nil {
+		return err
+	}
 	b := &backend{serverStart: "NULL", connected: "NULL"}
 	_, _ = fmt.Sscanf(conn.ParameterStatus("server_version"), "%d", &b.version)
-	statements := "SELECT pg_backend_pid(), " + serverStart + "::numeric, extract(epoch FROM now())::numeric;"
+	limits := l.database.limits.settings(b.version, l.replicates)
+	statements := set("SET LOCAL", limits...) + whoAmI
 	if b.version >= firstToCheckClient {
 		// Some systems refuse it.
 		statements += "SET LOCAL " + checkClient
 	}
-	results, err := conn.Exec(ctx, statements).ReadAll()
-	if conn.IsClosed() {
+	var results []*pgconn.Result
+	var err error
+	if l.database.viaPooler.Load() {
+		results, err = execWithin(ctx, conn, poolWait, statements)
+	} else {
+		results, err = conn.Exec(ctx, statements).ReadAll()
+	}
+	if conn.IsClosed() || len(results) < len(limits) {
 		return err
 	}
 	b.checksClient = err == nil && b.version >= firstToCheckClient
-	if len(results) > 0 && len(results[0].Rows) > 0 {
-		row := results[0].Rows[0]
+	if len(results) > len(limits) && len(results[len(limits)].Rows) > 0 {
+		row := results[len(limits)].Rows[0]
 		b.serverStart, b.connected = numeric(row[1]), numeric(row[2])
-		if string(row[0]) == strconv.FormatUint(uint64(conn.PID()), 10) {
+		// A pooler gives its clients a number of its own.
+		if b.viaPooler = string(row[0]) != strconv.FormatUint(uint64(conn.PID()), 10); b.viaPooler {
+			l.database.viaPooler.Store(true)
+		} else {
 			b.process = conn.PID()
 		}
 	}
 	l.backend.Store(b)
 	l.watched.SetProbe(l.isWorking)
-	return nil
+	// A pooler never shares a replication connection.
+	if b.viaPooler && !l.replicates || len(limits) == 0 {
+		return nil
+	}
+	return conn.Exec(ctx, set("SET", limits...)).Close()
 }
 
 func numeric(printed []byte) string { return pgsql.Text(string(printed)) + "::numeric" }
@@ -88,8 +108,11 @@ func (l *link) isWorking(ctx context.Context) bool {
 	elsewhere := fmt.Sprintf("%[1]s::numeric <> %[2]s AND %[1]s < %[3]s", serverStart, b.serverStart, b.connected)
 	for {
 		answer, err := l.askBeside(ctx, "SELECT "+elsewhere+" OR EXISTS (SELECT"+b.sessions()+" AND "+atWork+")")
-		if _, answered := errors.AsType[*pgconn.PgError](err); answered || err == nil {
-			return answered || answer == "t"
+		if _, answered := errors.AsType[*pgconn.PgError](err); answered || errors.Is(err, errPoolFull) {
+			return true
+		}
+		if err == nil {
+			return answer == "t"
 		}
 		if connect.Pause(ctx, probeRetry) != nil {
 			return false
@@ -127,7 +150,12 @@ func (l *link) askBeside(ctx context.Context, query string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = conn.Close(ctx) }()
-	results, err := conn.Exec(ctx, asLoginRole+query).ReadAll()
+	var results []*pgconn.Result
+	if deadline, ok := ctx.Deadline(); ok && l.viaPooler() {
+		results, err = execWithin(ctx, conn, time.Until(deadline)/2, asLoginRole+query)
+	} else {
+		results, err = conn.Exec(ctx, asLoginRole+query).ReadAll()
+	}
 	if err != nil {
 		return "", err
 	}

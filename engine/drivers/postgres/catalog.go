@@ -55,12 +55,15 @@ type table struct {
 	wholeAccess bool
 	hasChildren bool
 	unlogged    bool
+	// addressed and ofCitus are pgsql.Addressed and pgsql.OfCitus, of the table by itself.
+	addressed, ofCitus bool
 	// file changes when the table is rewritten. It is known once the table is open.
 	file uint32
 }
 
 func (t table) hasAddresses() bool {
-	return t.wholeAccess && (t.kind == ordinaryTable || t.kind == partitionedTable || t.kind == materializedView)
+	stored := t.kind == ordinaryTable || t.kind == partitionedTable || t.kind == materializedView
+	return t.wholeAccess && stored && !t.ofCitus
 }
 
 // findTable tries every dot as the one after the schema, then the search path.
@@ -79,7 +82,7 @@ func findTable(ctx context.Context, conn *pgx.Conn, written string) (table, erro
 	err := conn.QueryRow(ctx, `
 		SELECT n.nspname, c.relname, c.relkind::text, has_table_privilege(c.oid, 'SELECT'), c.relhassubclass,
 		       has_schema_privilege(n.oid, 'USAGE'), has_any_column_privilege(c.oid, 'SELECT'), current_user,
-		       c.relpersistence <> 'p'
+		       c.relpersistence <> 'p', `+pgsql.Addressed("c")+`, `+pgsql.OfCitus("c")+`
 		FROM unnest($1::text[], $2::text[]) AS wanted (schema, name)
 		JOIN pg_class c ON c.relname = wanted.name::name AND c.relkind IN ('r', 'p', 'v', 'm', 'f')
 		JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -87,7 +90,7 @@ func findTable(ctx context.Context, conn *pgx.Conn, written string) (table, erro
 		  AND (n.nspname = wanted.schema OR wanted.schema = '' AND pg_table_is_visible(c.oid))
 		ORDER BY wanted.schema DESC LIMIT 1`, schemas, names,
 	).Scan(&found.name.Schema, &found.name.Table, &found.kind, &found.wholeAccess, &found.hasChildren, &usable,
-		&anyColumn, &user, &found.unlogged)
+		&anyColumn, &user, &found.unlogged, &found.addressed, &found.ofCitus)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return findComposed(ctx, conn, written)
@@ -154,8 +157,10 @@ func (r *relation) describeTable(ctx context.Context, conn *pgx.Conn) error {
 	if err != nil {
 		return err
 	}
-	// Inheritance children may repeat the parent's keys, and may drop its NOT NULL.
-	inherited := r.table.kind == ordinaryTable && r.table.hasChildren
+	inherited, err := r.table.hasLooseChildren(ctx, conn)
+	if err != nil {
+		return err
+	}
 	for place := 1; place <= len(key) && !inherited; place++ {
 		r.Description.PrimaryKey, r.Description.KeyEnforced = append(r.Description.PrimaryKey, key[place]), true
 	}
@@ -167,6 +172,23 @@ func (r *relation) describeTable(ctx context.Context, conn *pgx.Conn) error {
 		return err
 	}
 	return r.findUniqueKey(ctx, conn)
+}
+
+// hasLooseChildren reports whether the table has inheritance children, which may repeat its keys and drop its NOT NULL.
+// A hypertable's chunks can do neither.
+func (t table) hasLooseChildren(ctx context.Context, conn *pgx.Conn) (bool, error) {
+	if t.kind != ordinaryTable || !t.hasChildren {
+		return false, nil
+	}
+	var listed, hypertable bool
+	err := conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+		WHERE n.nspname = 'timescaledb_information' AND c.relname = 'hypertables'
+		  AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(c.oid, 'SELECT'))`).Scan(&listed)
+	if listed {
+		err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM timescaledb_information.hypertables
+			WHERE hypertable_schema = $1 AND hypertable_name = $2)`, t.name.Schema, t.name.Table).Scan(&hypertable)
+	}
+	return !hypertable, err
 }
 
 // findUniqueKey finds the narrowest unique index, and the one that is the replica identity. It asks the catalog only if

@@ -19,20 +19,9 @@ const (
 	cancelGrace = 500 * time.Millisecond
 	// The engine bounds the tables and threads at work, so the pool need not.
 	maxConnections = 1024
+	// idleLifetime is short, since an idle connection counts against its role's limit in every database.
+	idleLifetime = time.Second
 )
-
-// acquire makes the pool on first use, since parsing the URL reads certificate files.
-func (d *database) acquire(ctx context.Context) (*pgxpool.Conn, error) {
-	pool, err := d.openPool(ctx)
-	if err != nil {
-		return nil, err
-	}
-	conn, err := pool.Acquire(ctx)
-	if err != nil {
-		return nil, d.connectError(ctx, pool.Config().ConnConfig, err)
-	}
-	return conn, nil
-}
 
 func (d *database) openPool(ctx context.Context) (*pgxpool.Pool, error) {
 	d.mutex.Lock()
@@ -50,12 +39,16 @@ func (d *database) openPool(ctx context.Context) (*pgxpool.Pool, error) {
 
 func (d *database) tunePool(config *pgxpool.Config) {
 	config.MaxConns, config.PingTimeout = maxConnections, connectTimeout
+	config.MaxConnIdleTime, config.HealthCheckPeriod = idleLifetime, idleLifetime/4
+	// A pooler may give each transaction a session that lacks a named statement, or has it already.
+	config.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	config.BeforeConnect = func(_ context.Context, config *pgx.ConnConfig) error {
 		d.prepare(&config.Config)
 		return nil
 	}
 	config.ShouldPing = func(_ context.Context, idle pgxpool.ShouldPingParams) bool {
-		return idle.IdleDuration > time.Second && !linkOf(idle.Conn.PgConn()).isSuspect()
+		l := linkOf(idle.Conn.PgConn())
+		return idle.IdleDuration > time.Second && !l.isSuspect() && !l.viaPooler()
 	}
 	config.PrepareConn = func(_ context.Context, conn *pgx.Conn) (bool, error) {
 		return !linkOf(conn.PgConn()).isSuspect(), nil
@@ -79,6 +72,7 @@ func (d *database) tune(config *pgconn.Config) {
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "dataload"
 	}
+	d.limits = takeLimits(config)
 	config.DialFunc = paced(config.DialFunc)
 	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
 		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelGrace}
@@ -91,7 +85,7 @@ func (d *database) Ping(ctx context.Context) (driver.Server, error) {
 		return driver.Server{}, err
 	}
 	defer conn.Release()
-	if err := conn.Ping(ctx); err != nil {
+	if err := conn.Conn().Ping(ctx); err != nil {
 		return driver.Server{}, queryError(ctx, err, "url")
 	}
 	version, _, _ := strings.Cut(conn.Conn().PgConn().ParameterStatus("server_version"), " ")

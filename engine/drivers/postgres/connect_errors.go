@@ -41,6 +41,9 @@ func (d *database) connectError(ctx context.Context, config *pgx.ConnConfig, err
 	where := fmt.Sprintf("Postgres at %s:%d", config.Host, config.Port)
 	err = telling(err)
 	failure := &driver.Error{Attribute: "url", What: where + " refused the connection", Transient: isTransient(err)}
+	if isFull(err) {
+		return noConnection(where, err)
+	}
 	server, answered := errors.AsType[*pgconn.PgError](err)
 	if !answered {
 		if insecure := d.adviceFor(&config.Config).Explain(where, bareCause(err)); insecure != nil {
@@ -72,12 +75,40 @@ func (d *database) connectError(ctx context.Context, config *pgx.ConnConfig, err
 	case noPrivilege:
 		failure.Fix = fmt.Sprintf("Ask its owner to run: GRANT CONNECT ON DATABASE %s TO %s;", quote(config.Database),
 			quote(config.User))
-	case tooManyClients:
-		failure.Fix = "Lower the provider's concurrency, or raise the server's connection limit."
 	default:
 		failure.Fix = "Check the URL and the server's log, then try again."
+		// PgBouncer gives all of its refusals the code of a broken connection.
+		if strings.HasPrefix(server.Message, "unsupported startup parameter") {
+			failure.Transient, failure.Why = false, "It is a pooler, which does not pass that parameter on."
+			failure.Fix = "Take it out of the URL, and set it for the role with ALTER ROLE ... SET. " +
+				"Or connect to the server itself."
+		}
 	}
 	return failure
+}
+
+// isFull recognises a limit on connections: the server's, a database's, a role's or a pooler's.
+func isFull(err error) bool {
+	server, answered := errors.AsType[*pgconn.PgError](err)
+	if !answered {
+		return errors.Is(err, errPoolFull)
+	}
+	return server.Code == tooManyClients || server.Message == "query_wait_timeout" ||
+		strings.HasPrefix(server.Message, "no more connections allowed")
+}
+
+func noConnection(where string, err error) error {
+	cause := errPoolFull
+	if server, answered := errors.AsType[*pgconn.PgError](err); answered {
+		cause = serverMessage(server)
+	}
+	return &driver.Error{
+		Attribute: "url", What: where + " has no connection free", Cause: cause,
+		Why: "A load needs one in the target and one in the source, or two there with changes.",
+		Fix: "Try again when other sessions have ended, " +
+			"or raise the limit of the role, the server or its pooler.",
+		Transient: true, TooManyConnections: true,
+	}
 }
 
 // telling picks the attempt that says most, of those that pgx made with and without TLS and at each address.

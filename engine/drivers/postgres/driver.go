@@ -43,6 +43,12 @@ type database struct {
 	witness witness
 	// stalls counts the links that have gone silent, and ending the calls of startEnding that are under way.
 	stalls, ending atomic.Int64
+	// refused is when the server last had no connection free.
+	refused atomic.Pointer[time.Time]
+	// viaPooler is set once a login has met a pooler, and replicates once that has passed a replication connection on.
+	viaPooler, replicates atomic.Bool
+	// limits are set with the pool.
+	limits limits
 
 	mutex sync.Mutex
 	pool  *pgxpool.Pool

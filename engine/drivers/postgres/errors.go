@@ -17,24 +17,25 @@ import (
 
 // SQLSTATE codes, from appendix A of the Postgres manual.
 const (
-	badPassword       = "28P01"
-	badAuthorization  = "28000"
-	unknownDatabase   = "3D000"
-	noPrivilege       = "42501"
-	readOnly          = "25006"
-	lockNotAvailable  = "55P03"
-	notReady          = "55000"
-	objectInUse       = "55006"
-	limitExceeded     = "53400"
-	queryCanceled     = "57014"
-	tooManyClients    = "53300"
-	recoveryConflict  = "40001"
-	undefinedColumn   = "42703"
-	undefinedFunction = "42883"
-	notSupported      = "0A000"
-	badEncoding       = "22021"
-	shutdownClass     = "57P"
-	connectionFailure = "08"
+	badPassword        = "28P01"
+	badAuthorization   = "28000"
+	unknownDatabase    = "3D000"
+	noPrivilege        = "42501"
+	readOnly           = "25006"
+	transactionTimeout = "25P04"
+	lockNotAvailable   = "55P03"
+	notReady           = "55000"
+	objectInUse        = "55006"
+	limitExceeded      = "53400"
+	queryCanceled      = "57014"
+	tooManyClients     = "53300"
+	recoveryConflict   = "40001"
+	undefinedColumn    = "42703"
+	undefinedFunction  = "42883"
+	notSupported       = "0A000"
+	badEncoding        = "22021"
+	shutdownClass      = "57P"
+	connectionFailure  = "08"
 )
 
 func serverMessage(server *pgconn.PgError) error {
@@ -53,6 +54,25 @@ func isTransient(err error) bool {
 	_, network := errors.AsType[net.Error](err)
 	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
 		errors.Is(err, pgconn.ErrConnClosed)
+}
+
+// isRecoveryConflict recognises what a standby ends so that it can replay its primary's WAL. The codes are also
+// those of a failure to serialize and of a deadlock, which come from other routines.
+func isRecoveryConflict(err error) bool {
+	server, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && (server.Code == recoveryConflict || server.Code == deadlock) &&
+		(server.Routine == "ProcessInterrupts" || strings.Contains(server.Routine, "RecoveryConflict"))
+}
+
+func cancelledByRecovery(cause error) error {
+	return &driver.Error{
+		Attribute: "url", What: "The standby cancelled the read, to keep up with its primary", Cause: cause,
+		Why: "The primary removed rows that the read could still see, or locked the table, and the standby waited " +
+			"for no longer than max_standby_streaming_delay.",
+		Fix: "Set hot_standby_feedback = on in the standby, which keeps those rows. Or raise its " +
+			"max_standby_streaming_delay, or read from the primary.",
+		Transient: true,
+	}
 }
 
 // isRowSecurity recognises what row_security = off refuses, whatever the language of the server's messages.
@@ -81,6 +101,8 @@ func queryError(ctx context.Context, err error, attribute string) error {
 	}
 	failure := readAdvice.Rejected(attribute, cause)
 	switch {
+	case isRecoveryConflict(err):
+		return cancelledByRecovery(cause)
 	case isTransient(err):
 		return connect.Lost("The connection to Postgres", cause)
 	case code == readOnly:
@@ -96,9 +118,13 @@ func queryError(ctx context.Context, err error, attribute string) error {
 		failure.What = "A materialized view has never been filled"
 		failure.Fix = "Refresh it in the source. To do without it, remove its resource, " +
 			"or add it to the source's exclude."
+	case code == transactionTimeout:
+		failure.What = "The load took longer than the URL's transaction_timeout"
+		failure.Fix = "Raise it, or take it out of the URL."
 	case code == queryCanceled:
 		failure.What = "Postgres could not read the rows"
-		failure.Fix = "If the server's statement_timeout did this, add statement_timeout=0 to the URL's parameters."
+		failure.Fix = "If the URL sets statement_timeout, raise it or take it out. " +
+			"Otherwise someone cancelled the statement, so try again."
 	}
 	return failure
 }

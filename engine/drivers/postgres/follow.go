@@ -70,6 +70,9 @@ func (r *relation) examine(ctx context.Context, conn *pgx.Conn, s driver.Subscri
 	if err != nil {
 		return state, err
 	}
+	if err := r.snapshot.database.checkReplication(ctx); err != nil {
+		return state, err
+	}
 	r.followed, f.flushed = f, state.flushed
 	err = r.describeStorage(ctx, conn)
 	f.now.Publication = state.settings

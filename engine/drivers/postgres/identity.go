@@ -21,15 +21,15 @@ func (d *database) Identity(ctx context.Context) (driver.Identity, error) {
 	defer conn.Release()
 	var name, cluster string
 	const query = "SELECT current_database(), system_identifier::text FROM pg_control_system()"
-	err = conn.QueryRow(ctx, query).Scan(&name, &cluster)
+	err = autocommit(ctx, conn.Conn(), conn.Conn().QueryRow(ctx, query).Scan(&name, &cluster))
 	// A hosted server may withhold the function.
 	if server, refused := errors.AsType[*pgconn.PgError](err); refused && isWithheld(server) {
-		err = conn.QueryRow(ctx, "SELECT current_database()").Scan(&name)
+		err = conn.Conn().QueryRow(ctx, "SELECT current_database()").Scan(&name)
 	}
 	if err != nil {
 		return driver.Identity{}, queryError(ctx, err, "url")
 	}
-	address := linkOf(conn.Conn().PgConn()).location() + "/" + name
+	address := conn.link.location() + "/" + name
 	identity := driver.Identity{Label: "Postgres database " + name, Address: address}
 	if cluster != "" {
 		identity.Label = fmt.Sprintf("database %s of Postgres cluster %s", name, cluster)

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/connect"
@@ -42,9 +41,8 @@ func set(command string, settings ...string) string {
 // heldConn is a connection that holds locks or a snapshot between statements. The server is set to end it
 // when it has been idle for a lease, so it sends a heartbeat while nothing uses it.
 type heldConn struct {
-	pooled *pgxpool.Conn
-	link   *link
-	lease  time.Duration
+	*lentConn
+	lease time.Duration
 	// turn is full while the connection is in use.
 	turn chan struct{}
 	// lost is why a heartbeat failed.
@@ -52,12 +50,13 @@ type heldConn struct {
 	stopHeartbeat func()
 }
 
-func (d *database) hold(ctx context.Context) (*heldConn, error) {
-	pooled, err := d.acquire(ctx)
+// hold takes its connection from acquire, which is d.acquire or one like it.
+func (d *database) hold(ctx context.Context, acquire func(context.Context) (*lentConn, error)) (*heldConn, error) {
+	conn, err := acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
-	h := &heldConn{pooled: pooled, link: linkOf(pooled.Conn().PgConn()), lease: d.lease(), turn: make(chan struct{}, 1)}
+	h := &heldConn{lentConn: conn, lease: d.lease(), turn: make(chan struct{}, 1)}
 	h.stopHeartbeat = every(h.lease/renewals, func(ctx context.Context) {
 		_ = h.use(ctx, func(conn *pgx.Conn) error {
 			if err := conn.Ping(ctx); conn.IsClosed() {
@@ -91,10 +90,13 @@ func (h *heldConn) use(ctx context.Context, work func(*pgx.Conn) error) error {
 		return context.Cause(ctx)
 	}
 	defer func() { <-h.turn }()
+	if h.lost == nil && h.link.viaPooler() && h.Conn().PgConn().TxStatus() == 'I' {
+		h.lost = errUnpinned
+	}
 	if h.lost != nil {
 		return h.link.explain(h.lost)
 	}
-	return h.link.explain(work(h.pooled.Conn()))
+	return h.link.explain(work(h.Conn()))
 }
 
 func (h *heldConn) exec(ctx context.Context, statements string) error {
@@ -104,15 +106,9 @@ func (h *heldConn) exec(ctx context.Context, statements string) error {
 	})
 }
 
-// release rolls back. If that fails, the pool closes the connection, to the same effect.
 func (h *heldConn) release() {
 	h.stopHeartbeat()
-	ctx, cancel := context.WithTimeout(context.Background(), rollbackTimeout)
-	defer cancel()
-	if h.pooled.Conn().PgConn().TxStatus() != 'I' {
-		_ = h.exec(ctx, "ROLLBACK")
-	}
-	h.pooled.Release()
+	h.Release()
 }
 
 // discard closes a connection that has settings or locks of its own.
@@ -120,8 +116,13 @@ func (h *heldConn) discard() {
 	h.stopHeartbeat()
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	_ = h.pooled.Conn().Close(ctx)
-	h.pooled.Release()
+	// A pooler may keep the session for another client.
+	if h.link.viaPooler() && !h.link.isSuspect() &&
+		h.exec(ctx, "ROLLBACK AND CHAIN; SELECT pg_advisory_unlock_all(); ROLLBACK") == nil {
+		h.link.unpin()
+	}
+	_ = h.Conn().Close(ctx)
+	h.Release()
 }
 
 // keepalive has the server's system notice within a lease that this machine is gone. A proxy on the way

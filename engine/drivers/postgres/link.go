@@ -31,6 +31,8 @@ type link struct {
 
 	// backend is nil until the login has ended.
 	backend atomic.Pointer[backend]
+	// local has the settings of each transaction while the connection is pinned.
+	local []string
 	// awaitsRows is set while a COPY waits for the source, and the silence is this side's.
 	awaitsRows atomic.Bool
 	abandoned  sync.Once
@@ -74,6 +76,10 @@ func (d *database) prepare(config *pgconn.Config) {
 	config.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		return linkOf(conn).identify(ctx, conn)
 	}
+}
+
+func (l *link) limits() []string {
+	return l.database.limits.settings(l.backend.Load().version, l.replicates)
 }
 
 func linkOf(conn *pgconn.PgConn) *link { return linkUnder(conn.Conn()) }

@@ -58,14 +58,14 @@ type blockage struct {
 
 // look notes the sessions that block a process. It first ends the copies whose runner has died.
 func (b *blockage) look(ctx context.Context, d *database, process uint32) {
-	conn, err := d.acquire(ctx)
+	conn, err := d.tryAcquire(ctx)
 	if err != nil {
 		return
 	}
 	defer conn.Release()
-	_, _ = conn.Exec(ctx, fmt.Sprintf(endDeadCopies, process))
+	_ = execAlone(ctx, conn.Conn(), fmt.Sprintf(endDeadCopies, process))
 	var seen blockage
-	if conn.QueryRow(ctx, `
+	if conn.Conn().QueryRow(ctx, `
 		SELECT coalesce(n.nspname, ''), coalesce(c.relname, ''), ARRAY(
 		  SELECT format('%s (process %s%s)', usename, pid, ', ' || nullif(application_name, '')) FROM pg_stat_activity
 		    WHERE pid = ANY (pg_blocking_pids($1)))

@@ -73,7 +73,7 @@ func (r *relation) encodingError(ctx context.Context, query driver.Query, server
 		Attribute: "column_types", What: "A text value is not valid UTF-8", Cause: serverMessage(server),
 		Fix: `Set its column to "binary" in column_types, or correct the value in the source.`,
 	}
-	conn, err := r.snapshot.database.hold(ctx)
+	conn, err := r.snapshot.database.hold(ctx, r.snapshot.database.acquire)
 	if err != nil {
 		return failure
 	}

@@ -31,7 +31,7 @@ type relation struct {
 }
 
 func (d *database) Select(ctx context.Context, selection driver.Selection) (driver.Relation, error) {
-	leader, err := d.hold(ctx)
+	leader, err := d.hold(ctx, d.acquire)
 	if err != nil {
 		return nil, err
 	}

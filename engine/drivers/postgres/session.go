@@ -26,6 +26,8 @@ type session struct {
 	conn     *heldConn
 	// writes is set when the connection has settings and locks of its own, and so is not used again.
 	writes bool
+	// inTransaction is unset while each statement is to commit by itself.
+	inTransaction bool
 }
 
 func (d *database) Dialect() *driver.Dialect { return &dialect }
@@ -44,21 +46,21 @@ func (s *session) settings() string {
 		"DateStyle = ISO", "IntervalStyle = postgres", "extra_float_digits = 3", "jit = off", "row_security = off",
 		"bytea_output = hex", idleTransactionLimit(s.conn.lease),
 	})
-	if !s.database.address.Query().Has("lock_timeout") {
+	if _, chosen := s.database.limits.chosen["lock_timeout"]; !chosen {
 		settings = append(settings, fmt.Sprint("lock_timeout = ", sqltarget.LockWait.Milliseconds()))
 	}
 	if s.writes {
-		return set("SET", append(settings, s.conn.idleSessionLimit()...)...)
+		return s.conn.link.keep(append(settings, s.conn.idleSessionLimit()...)...)
 	}
-	return "BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;" + set("SET LOCAL", settings...)
+	return s.conn.link.begin("ISOLATION LEVEL READ COMMITTED READ ONLY") + set("SET LOCAL", settings...)
 }
 
 func (d *database) openSession(ctx context.Context, writes bool) (*session, error) {
-	conn, err := d.hold(ctx)
+	conn, err := d.hold(ctx, d.acquire)
 	if err != nil {
 		return nil, err
 	}
-	s := &session{database: d, conn: conn, writes: writes}
+	s := &session{database: d, conn: conn, writes: writes, inTransaction: !writes}
 	if err := s.run(ctx, s.settings()); err != nil {
 		_ = s.Close()
 		return nil, err
@@ -68,7 +70,7 @@ func (d *database) openSession(ctx context.Context, writes bool) (*session, erro
 
 // openSide returns a session for statements that commit by themselves, beside a load's transaction.
 func (d *database) openSide(ctx context.Context) (*session, error) {
-	conn, err := d.hold(ctx)
+	conn, err := d.hold(ctx, d.acquireSpare)
 	return &session{database: d, conn: conn}, err
 }
 
@@ -85,12 +87,20 @@ func (s *session) Close() error {
 func (s *session) use(ctx context.Context, work func(*pgx.Conn) error) error {
 	var blocked blockage
 	err := s.conn.use(ctx, func(conn *pgx.Conn) error {
-		process := conn.PgConn().PID()
+		process := s.conn.link.backend.Load().process
 		stop := every(holderInterval, func(ctx context.Context) { blocked.look(ctx, s.database, process) })
 		defer stop()
-		return work(conn)
+		return s.conclude(ctx, conn, work(conn))
 	})
 	return targetError(ctx, err, blocked)
+}
+
+// conclude follows a statement whose outcome was err.
+func (s *session) conclude(ctx context.Context, conn *pgx.Conn, err error) error {
+	if s.inTransaction {
+		return err
+	}
+	return autocommit(ctx, conn, err)
 }
 
 func (s *session) results(ctx context.Context, statements string) (last *pgconn.Result, err error) {
@@ -149,12 +159,20 @@ func (s *session) Each(ctx context.Context, statement string, visit func(driver.
 }
 
 // cleanUp may fail. The end of the session, or the next load, then does the same.
-func (s *session) cleanUp(statements string) {
+func (s *session) cleanUp(statements string) (done bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
-	_ = s.conn.exec(ctx, statements)
+	return s.conn.use(ctx, func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, statements)
+		return s.conclude(ctx, conn, err)
+	}) == nil
 }
 
 func (s *session) Begin(ctx context.Context, purpose driver.Purpose) (driver.Tx, error) {
-	return &transaction{session: s, purpose: purpose}, s.run(ctx, "BEGIN ISOLATION LEVEL READ COMMITTED")
+	begin := "BEGIN ISOLATION LEVEL READ COMMITTED"
+	if s.conn.link.viaPooler() {
+		begin = s.conn.link.end("ROLLBACK")
+	}
+	s.inTransaction = true
+	return &transaction{session: s, purpose: purpose}, s.run(ctx, begin)
 }

@@ -53,7 +53,8 @@ func (s *snapshot) lockStatement(option string) string {
 func (s *snapshot) beginStatement(conn *heldConn) string {
 	settings := append(conn.keepalive(), idleTransactionLimit(conn.lease))
 	settings = append(settings, fmt.Sprint("row_security = ", s.appliesPolicies))
-	return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;" + pgsql.ReadSettings + set("SET LOCAL", settings...)
+	return conn.link.begin("ISOLATION LEVEL REPEATABLE READ READ ONLY") + pgsql.ReadSettings +
+		set("SET LOCAL", settings...)
 }
 
 // begin starts the leader's transaction, and returns the row of a SELECT that it runs in the same round trip.
@@ -62,7 +63,11 @@ func (s *snapshot) begin(ctx context.Context, leader *pgx.Conn, selection string
 	// Locking a view can take more privileges than reading it.
 	if server, ok := errors.AsType[*pgconn.PgError](err); ok && server.Code == noPrivilege {
 		s.locked = ""
-		results, err = leader.PgConn().Exec(ctx, "ROLLBACK;"+s.beginStatement(s.leader)+selection).ReadAll()
+		again := s.beginStatement(s.leader) + selection
+		if !s.leader.link.viaPooler() {
+			again = "ROLLBACK;" + again
+		}
+		results, err = leader.PgConn().Exec(ctx, again).ReadAll()
 	}
 	if err != nil {
 		return nil, err
@@ -104,7 +109,7 @@ func (s *snapshot) firstFailure(err error) error {
 // join adds a transaction. It waits for no lock: a migration may be queued behind the leader's,
 // and waiting behind that would never end.
 func (s *snapshot) join(ctx context.Context) (*heldConn, error) {
-	follower, err := s.database.hold(ctx)
+	follower, err := s.database.hold(ctx, s.database.acquireSpare)
 	if err != nil {
 		return nil, err
 	}

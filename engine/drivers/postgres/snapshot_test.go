@@ -1,7 +1,9 @@
 package postgres_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -70,6 +72,37 @@ func TestAStandbyAndItsPrimary(t *testing.T) {
 			await(t, standby, "exists (select from t where id = "+added[0]+")")
 			if rows := readAtOnce(t, relation, parts); rows != want || len(parts) != wantParts {
 				t.Errorf("%s read %d rows in %d parts; want %d in %d", user, rows, len(parts), want, wantParts)
+			}
+			relation.Close()
+		}
+	})
+
+	t.Run("a read that recovery cancels", func(t *testing.T) {
+		must(t, standby.Exec("alter system set max_standby_streaming_delay = 0"))
+		must(t, standby.Exec("select pg_reload_conf()"))
+		must(t, primary.Exec("create table busy as select 1 id"))
+		await(t, standby, "exists (select from pg_class where relname = 'busy')")
+		source := open(t, driver.Config{URL: standby.URL()})
+		// The standby cancels a statement that is running, and ends a session that is between two.
+		for _, filter := range []string{"pg_sleep(600) is not null", ""} {
+			relation, err := source.Select(t.Context(), driver.Selection{Table: "busy", Filter: filter})
+			must(t, err)
+			counted := make(chan error)
+			count := func() {
+				_, err := relation.Count(t.Context(), ids)
+				counted <- err
+			}
+			if filter != "" {
+				go count()
+				await(t, standby, "exists "+fmt.Sprintf(sessions, "wait_event = 'PgSleep'"))
+			}
+			must(t, primary.Exec("truncate busy; insert into busy values (1)"))
+			if filter == "" {
+				await(t, standby, "not exists "+fmt.Sprintf(sessions, "xact_start is not null"))
+				go count()
+			}
+			if err := <-counted; err == nil || !strings.Contains(err.Error(), "Set hot_standby_feedback = on") {
+				t.Errorf("with the filter %q: %v", filter, err)
 			}
 			relation.Close()
 		}

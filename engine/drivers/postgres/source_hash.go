@@ -35,7 +35,7 @@ func (r *relation) HashRows(ctx context.Context, fields []driver.Field) (driver.
 // storageOf asks the catalog only about a table with children, or with types that the server prints.
 func (r *relation) storageOf(ctx context.Context, fields []driver.Field) (pgsql.Storage, error) {
 	storage := r.storage
-	if !r.table.hasAddresses() {
+	if !r.table.hasAddresses() || !r.table.addressed {
 		return storage, nil
 	}
 	isPrinted := func(field driver.Field) bool { return r.columns[field.Name].printed }

@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -24,7 +25,7 @@ func (d *database) Streams(ctx context.Context) (map[string]string, error) {
 		return nil, err
 	}
 	defer conn.Release()
-	rows, _ := conn.Query(ctx, `
+	rows, _ := conn.Conn().Query(ctx, `
 		SELECT coalesce(slot_name, pubname)::text,
 		       CASE WHEN slot_name IS NOT NULL AND database IS DISTINCT FROM current_database() THEN 'another database'
 		            ELSE coalesce(obj_description(p.oid, 'pg_publication'), '') END
@@ -36,22 +37,27 @@ func (d *database) Streams(ctx context.Context) (map[string]string, error) {
 }
 
 // administer opens a session of its own that holds the lock "altering". Ending it frees every lock.
-func (d *database) administer(ctx context.Context, stream driver.Stream) (held *heldConn, release func(), err error) {
-	if held, err = d.hold(ctx); err != nil {
+// It waits that long for a free connection.
+func (d *database) administer(
+	ctx context.Context, stream driver.Stream, wait time.Duration,
+) (held *heldConn, release func(), err error) {
+	held, err = d.hold(ctx, func(ctx context.Context) (*lentConn, error) { return d.acquireWithin(ctx, wait) })
+	if err != nil {
 		return nil, nil, err
 	}
 	release = func() {
 		ctx, cancel := context.WithTimeout(context.Background(), rollbackTimeout)
 		defer cancel()
-		if held.exec(ctx, "ROLLBACK; SELECT pg_advisory_unlock_all(); RESET ALL") != nil {
+		reset := "ROLLBACK; SELECT pg_advisory_unlock_all(); RESET ALL;" + set("SET", held.link.limits()...)
+		if held.link.viaPooler() || held.exec(ctx, reset) != nil {
 			held.discard()
 			return
 		}
 		held.release()
 	}
-	settings := set("SET", append(held.keepalive(), held.replyLimit()...)...)
+	settings := held.link.keep(append(held.keepalive(), held.replyLimit()...)...)
 	lock := "SET LOCAL lock_timeout = 0; SELECT pg_advisory_lock(" + advisoryKey(stream, "altering") + ")"
-	err = held.exec(ctx, settings+lock)
+	err = held.use(ctx, func(conn *pgx.Conn) error { return execAlone(ctx, conn, settings+lock) })
 	if err != nil {
 		release()
 		return nil, nil, streamError(ctx, stream, err)
@@ -60,7 +66,7 @@ func (d *database) administer(ctx context.Context, stream driver.Stream) (held *
 }
 
 func (d *database) Join(ctx context.Context, stream driver.Stream, written string) (string, func(), error) {
-	held, release, err := d.administer(ctx, stream)
+	held, release, err := d.administer(ctx, stream, briefWait)
 	if err != nil {
 		return "", nil, err
 	}
@@ -71,14 +77,14 @@ func (d *database) Join(ctx context.Context, stream driver.Stream, written strin
 			return err
 		}
 		// Other tables can be published while this one waits for its writers.
-		_, err = conn.Exec(ctx, set("SET", held.idleSessionLimit()...)+fmt.Sprintf(
+		err = execAlone(ctx, conn, held.link.keep(held.idleSessionLimit()...)+fmt.Sprintf(
 			"SELECT pg_advisory_lock_shared(%s), pg_advisory_unlock(%s)",
 			advisoryKey(stream, "joining"), advisoryKey(stream, "altering")))
 		if err != nil {
 			return err
 		}
 		joined, err = startPosition(ctx, conn, stream, family)
-		return err
+		return autocommit(ctx, conn, err)
 	})
 	if err != nil {
 		release()
@@ -114,7 +120,7 @@ func (d *database) publish(
 	if err := d.create(ctx, conn, stream, state); err != nil || state.membership != 0 {
 		return f, err
 	}
-	_, err = conn.Exec(ctx, joinLockTimeout()+"ALTER PUBLICATION "+stream.Name+" ADD TABLE "+quoteTable(f.name))
+	err = execAlone(ctx, conn, joinLockTimeout()+"ALTER PUBLICATION "+stream.Name+" ADD TABLE "+quoteTable(f.name))
 	return f, err
 }
 
@@ -131,12 +137,12 @@ func (d *database) create(ctx context.Context, conn *pgx.Conn, stream driver.Str
 		if !state.published {
 			statements = "CREATE PUBLICATION " + stream.Name + ";" + statements
 		}
-		if _, err := conn.Exec(ctx, statements); err != nil {
+		if err := execAlone(ctx, conn, statements); err != nil {
 			return err
 		}
 	}
 	if !state.whole {
-		if _, err := conn.Exec(ctx,
+		if err := execAlone(ctx, conn,
 			"ALTER PUBLICATION "+stream.Name+
 				" SET (publish = 'insert, update, delete, truncate', publish_via_partition_root = false)"); err != nil {
 			return err
@@ -147,7 +153,6 @@ func (d *database) create(ctx context.Context, conn *pgx.Conn, stream driver.Str
 	}
 	return d.sharedFeed(stream.Name).alone(func() error {
 		create := "SELECT pg_create_logical_replication_slot(" + pgsql.Text(stream.Name) + ", 'pgoutput')"
-		_, err := conn.Exec(ctx, joinLockTimeout()+create)
-		return err
+		return execAlone(ctx, conn, joinLockTimeout()+create)
 	})
 }

@@ -12,10 +12,14 @@ import (
 	"terraform-provider-dataload/engine/drivers/postgres/internal/wal"
 )
 
-const confirmWait = 2 * time.Second
+const (
+	confirmWait = 2 * time.Second
+	// advanceWait is for a free connection. Nothing repeats an Advance, so it waits until other calls have given way.
+	advanceWait = 30 * time.Second
+)
 
 func (d *database) Advance(ctx context.Context, stream driver.Stream, positions func() ([]string, error)) error {
-	held, release, err := d.administer(ctx, stream)
+	held, release, err := d.administer(ctx, stream, advanceWait)
 	if err != nil {
 		return err
 	}
@@ -44,7 +48,7 @@ func (d *database) advanceSlot(
 	}
 	if len(written) == 0 {
 		if err = d.dropSlot(ctx, conn, stream); err == nil {
-			_, err = conn.Exec(ctx, "DROP PUBLICATION IF EXISTS "+stream.Name)
+			err = execAlone(ctx, conn, "DROP PUBLICATION IF EXISTS "+stream.Name)
 		}
 		return err
 	}
@@ -68,7 +72,7 @@ func prune(ctx context.Context, conn *pgx.Conn, stream driver.Stream, kept []uin
 		FROM pg_publication_rel JOIN pg_publication p ON p.oid = prpubid WHERE pubname = $1 AND prrelid <> ALL ($2)`,
 		stream.Name, kept).Scan(&unneeded)
 	if unneeded != "" {
-		_, err = conn.Exec(ctx,
+		err = execAlone(ctx, conn,
 			"SET LOCAL lock_timeout = '"+pgsql.LockTimeout+"'; ALTER PUBLICATION "+stream.Name+" DROP TABLE "+unneeded)
 	}
 	return err
@@ -103,8 +107,7 @@ func (d *database) advance(
 			// One pass frees the log only up to the first place that it could restart from.
 			advance := "SELECT pg_replication_slot_advance(" + pgsql.Text(stream.Name) + ", " +
 				pgsql.Text(to.String()) + ");"
-			_, err := conn.Exec(ctx, advance+advance)
-			return err
+			return execAlone(ctx, conn, advance+advance)
 		})
 	})
 }
@@ -116,10 +119,7 @@ func dropSlotStatement(stream driver.Stream) string {
 
 func (d *database) dropSlot(ctx context.Context, conn *pgx.Conn, stream driver.Stream) error {
 	return d.sharedFeed(stream.Name).alone(func() error {
-		return whileInUse(ctx, func() error {
-			_, err := conn.Exec(ctx, dropSlotStatement(stream))
-			return err
-		})
+		return whileInUse(ctx, func() error { return execAlone(ctx, conn, dropSlotStatement(stream)) })
 	})
 }
 

@@ -43,6 +43,10 @@ func examineFamily(ctx context.Context, conn *pgx.Conn, t table) (f family, err 
 		return f, unfollowable(fmt.Sprintf("%s is not a table, and has no changes of its own in the WAL", t.name),
 			"Load the tables that it reads, or remove changes.")
 	}
+	if t.ofCitus {
+		return f, unfollowable(fmt.Sprintf("%s is a table of Citus, whose changes are not in this WAL", t.name),
+			`Use from = "table", or remove changes.`)
+	}
 	var keyed bool
 	if err := conn.QueryRow(ctx, `
 		SELECT c.oid, rolname, pg_has_role(relowner, 'USAGE'), rolsuper,

@@ -1,7 +1,6 @@
 package postgres
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -110,19 +109,10 @@ func whileInUse(ctx context.Context, work func() error) (err error) {
 func (d *database) startFeed(
 	ctx context.Context, stream driver.Stream, keepsRows, keepsBytes bool,
 ) (feed *wal.Feed, err error) {
-	pool, err := d.openPool(ctx)
-	if err != nil {
-		return nil, err
-	}
 	err = whileInUse(ctx, func() error {
-		config := pool.Config().ConnConfig
-		config.RuntimeParams["replication"] = "database"
-		// The server lets go of a dead runner's slot even where its own setting is off.
-		config.RuntimeParams["wal_sender_timeout"] = cmp.Or(config.RuntimeParams["wal_sender_timeout"], "1min")
-		d.prepare(&config.Config)
-		conn, err := pgconn.ConnectConfig(ctx, &config.Config)
+		conn, err := d.connectToReplicate(ctx)
 		if err != nil {
-			return d.connectError(ctx, config, err)
+			return err
 		}
 		if settings := anyBytes(conn); keepsBytes && settings != nil {
 			if err := conn.Exec(ctx, set("SET", settings...)).Close(); err != nil {
@@ -135,4 +125,21 @@ func (d *database) startFeed(
 		return err
 	})
 	return feed, err
+}
+
+func (d *database) connectToReplicate(ctx context.Context) (conn *pgconn.PgConn, err error) {
+	pool, err := d.openPool(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = whileFull(ctx, briefWait, func() error {
+		config := pool.Config().ConnConfig
+		config.RuntimeParams["replication"] = "database"
+		d.prepare(&config.Config)
+		if conn, err = pgconn.ConnectConfig(ctx, &config.Config); err != nil {
+			return d.connectError(ctx, config, err)
+		}
+		return nil
+	})
+	return conn, err
 }

@@ -39,7 +39,7 @@ func startPosition(ctx context.Context, conn *pgx.Conn, stream driver.Stream, f 
 	}
 	brief := fmt.Sprint("dataload_joining_", conn.PgConn().PID())
 	forget := fmt.Sprintf("CREATE PUBLICATION %s FOR TABLE %s; DROP PUBLICATION %[1]s", brief, joined.Name)
-	if _, err := conn.Exec(ctx, joinLockTimeout()+forget); err != nil {
+	if err := execAlone(ctx, conn, joinLockTimeout()+forget); err != nil {
 		return joined, err
 	}
 	err = conn.QueryRow(ctx, `

@@ -19,6 +19,7 @@ const (
 	dependedOn      = "2BP01"
 	deadlock        = "40P01"
 	tooLarge        = "54000"
+	tooManyColumns  = "54011"
 	untranslatable  = "22P05"
 	diskFull        = "53100"
 )
@@ -28,7 +29,8 @@ var copiedColumn = regexp.MustCompile(`(?s)COPY .*, line \d+, column (.*)$`)
 // targetError explains a failed statement of the engine's.
 func targetError(ctx context.Context, err error, blocked blockage) error {
 	server, answered := errors.AsType[*pgconn.PgError](err)
-	if !answered || ctx.Err() != nil || isTransient(err) || server.Code == queryCanceled {
+	if !answered || ctx.Err() != nil || isTransient(err) || server.Code == queryCanceled ||
+		server.Code == transactionTimeout {
 		return queryError(ctx, err, "source")
 	}
 	failure := &driver.Error{
@@ -59,6 +61,13 @@ func targetError(ctx context.Context, err error, blocked blockage) error {
 	case server.Code == tooLarge && strings.Contains(server.Message, "index"):
 		failure.Attribute, failure.What = "unique_key", "A value of the key or the cursor is too long for an index"
 		failure.Fix = "Choose a shorter one, such as a hash of it made with sql."
+	case server.Code == tooLarge && strings.HasPrefix(server.Message, "row is too big"):
+		failure.Attribute, failure.What = "exclude_columns", "A row has more values than fit in a page of Postgres"
+		failure.Fix = "Leave some columns out with exclude_columns, or divide them between two tables."
+	case server.Code == tooManyColumns:
+		failure.Attribute, failure.What = "exclude_columns", "The table has no room for another column"
+		failure.Why = "Postgres also counts the columns that were dropped from it."
+		failure.Fix = "Leave the column out with exclude_columns, or load into a new target_table."
 	case server.Code == untranslatable && column != nil:
 		failure.What = fmt.Sprintf("Column %q has a character that the target cannot store", column[1])
 		failure.Attribute, failure.Fix = "column_types",

@@ -50,9 +50,11 @@ func (t *transaction) Commit(ctx context.Context) error {
 	if err := context.Cause(ctx); err != nil {
 		return err
 	}
+	// A COMMIT that failed on a deferred constraint would give a pooler the session, with its locks.
+	statements := slices.Concat(t.closing, []string{"SET CONSTRAINTS ALL IMMEDIATE", t.conn.link.end("COMMIT")})
 	// A cancel could hide that the commit happened.
-	err := t.run(context.WithoutCancel(ctx), strings.Join(append(slices.Clip(t.closing), "COMMIT"), ";"))
-	t.finished = err == nil
+	err := t.run(context.WithoutCancel(ctx), strings.Join(statements, ";"))
+	t.finished, t.inTransaction = err == nil, err != nil
 	return err
 }
 
@@ -61,7 +63,7 @@ func (t *transaction) Rollback() {
 		return
 	}
 	t.finished = true
-	t.cleanUp("ROLLBACK")
+	t.inTransaction = !t.cleanUp(t.conn.link.end("ROLLBACK"))
 	if len(t.shared) > 0 {
 		t.cleanUp("DROP TABLE IF EXISTS " + strings.Join(t.shared, ", "))
 	}

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"sync"
-
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // witness shows that this runner is alive while it has a COPY open in a target.
@@ -61,7 +59,7 @@ func (d *database) vouch() (done func()) {
 
 // startWitness keeps one connection, since the server shows only the last statement of each.
 func (d *database) startWitness() (stop func()) {
-	var conn *pgxpool.Conn
+	var conn *lentConn
 	release := func() {
 		if conn != nil {
 			conn.Release()
@@ -74,7 +72,7 @@ func (d *database) startWitness() (stop func()) {
 		defer cancel()
 		var err error
 		if conn == nil {
-			conn, err = d.acquire(ctx)
+			conn, err = d.tryAcquire(ctx)
 		}
 		if err == nil {
 			err = conn.Conn().PgConn().Exec(ctx, witnessStatement+d.witness.runner).Close()

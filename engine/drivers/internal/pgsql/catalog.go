@@ -11,6 +11,25 @@ const NotNull = `(a.attnotnull AND NOT EXISTS (SELECT FROM pg_class f WHERE f.oi
 	AND NOT EXISTS (SELECT FROM pg_constraint k
 	  WHERE k.conrelid = a.attrelid AND k.contype = 'n' AND NOT k.convalidated AND a.attnum = ANY (k.conkey)))`
 
+// Addressed holds for a row of pg_class whose rows each have a ctid and an xmin that can be read, or that has no rows
+// of its own. That rules out other access methods than the heap, Citus's tables, and whatever may be a hypertable of
+// TimescaleDB or one of its chunks, which can be compressed at any time.
+func Addressed(class string) string {
+	return "(" + class + ".relam IN (0, 2) AND NOT " + OfCitus(class) + ` AND NOT (
+		EXISTS (SELECT FROM pg_extension WHERE extname = 'timescaledb') AND EXISTS (
+		  SELECT FROM pg_inherits i JOIN pg_class parent ON parent.oid = i.inhparent AND parent.relkind = 'r'
+		  WHERE ` + class + ".oid IN (i.inhparent, i.inhrelid))))"
+}
+
+// OfCitus holds for a row of pg_class whose rows Citus keeps in shards, or by column. Citus makes each table of the
+// first kind depend on its extension.
+func OfCitus(class string) string {
+	return `(EXISTS (SELECT FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'citus'
+		  WHERE d.classid = 'pg_class'::regclass AND d.objid = ` + class + `.oid
+		    AND d.refclassid = 'pg_extension'::regclass)
+		OR EXISTS (SELECT FROM pg_am m WHERE m.oid = ` + class + ".relam AND m.amname = 'columnar'))"
+}
+
 // Family is a WITH clause that lists the table and all that descend from it.
 func Family(table string) string {
 	return "WITH RECURSIVE family (oid) AS (SELECT " + Text(table) + "::regclass::oid " +

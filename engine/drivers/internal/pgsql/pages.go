@@ -20,7 +20,7 @@ const (
 func Size(table string) string {
 	return Family(table) +
 		`SELECT CASE WHEN current_setting('server_version_num')::int >= 140000 AND bool_and(relkind IN ('r', 'p', 'm'))
-		AND has_table_privilege(` + Text(table) +
+		AND bool_and(` + Addressed("pg_class") + `) AND has_table_privilege(` + Text(table) +
 		`::regclass, 'SELECT') THEN max(pg_relation_size(oid)) ELSE 0 END, current_setting('block_size')
 		FROM family JOIN pg_class USING (oid)`
 }

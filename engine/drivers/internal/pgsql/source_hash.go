@@ -66,7 +66,8 @@ func TableStorage(table string, fields []driver.Field) string {
 		    UNION ALL SELECT unnest(ARRAY[whole.typelem, whole.typbasetype])
 		    UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = whole.typrelid AND attnum > 0) AS part (type))
 		SELECT ` + Version + `::text AS version,
-		  (bool_and(relkind IN ('r', 'p', 'm')) AND has_table_privilege(` + class + `, 'SELECT') AND NOT EXISTS (
+		  (bool_and(relkind IN ('r', 'p', 'm') AND ` + Addressed("pg_class") + `)
+		    AND has_table_privilege(` + class + `, 'SELECT') AND NOT EXISTS (
 		    SELECT FROM held WHERE type < 10000 AND format_type(type, NULL) ~ '^(reg|aclitem)'))::text AS versioned,
 		  (count(*) > 1 OR bool_or(relkind = 'p'))::text AS has_children,
 		  md5(concat(` + Printing + `, ARRAY(SELECT identity FROM hashed ORDER BY attnum),
