@@ -109,7 +109,10 @@ func (e *Engine) find(ctx context.Context, from plan.Connection, table string) (
 			return listed.Name, true, nil
 		}
 	}
-	return driver.Name{}, false, err
+	if err != nil {
+		return driver.Name{}, false, err
+	}
+	return findQualified(ctx, source, all, table)
 }
 
 // canFollow reports whether a table can be loaded by the changes that it inherits from its source.

@@ -48,7 +48,11 @@ func (e *Engine) ChooseTables(ctx context.Context, from plan.Connection, choice 
 	if err != nil {
 		return Listing{}, e.scrub(err)
 	}
-	return choice.among(withKnown(all, choice.Known))
+	listed, err := newCatalog(ctx, source, all, choice)
+	if err != nil {
+		return Listing{}, e.scrub(err)
+	}
+	return choice.among(listed)
 }
 
 func (e *Engine) list(ctx context.Context, source driver.Source) (tables []driver.Listed, err error) {
@@ -70,10 +74,11 @@ func withKnown(all, known []driver.Listed) []driver.Listed {
 	})...)
 }
 
-func (c Choice) among(all []driver.Listed) (listing Listing, _ error) {
+func (c Choice) among(listed catalog) (listing Listing, _ error) {
+	all := listed.tables
 	chosen := make([]bool, len(all))
 	for _, pattern := range c.Include {
-		matches := matching(all, pattern)
+		matches := listed.included(pattern)
 		if len(matches) == 0 && !c.Proven {
 			return Listing{}, noMatch(pattern, all)
 		}
@@ -85,7 +90,7 @@ func (c Choice) among(all []driver.Listed) (listing Listing, _ error) {
 		}
 	}
 	for _, pattern := range c.Exclude {
-		matches := matching(all, pattern)
+		matches := listed.excluded(pattern)
 		if len(matches) == 0 {
 			listing.UnusedExcludes = append(listing.UnusedExcludes, pattern)
 		}

@@ -16,6 +16,10 @@ type Abilities struct {
 
 	// Source reads rows.
 	Source Source
+	// TablesIn is for a Source that lists one database's tables with no Schema, and also opens "database.table". It
+	// lists another database of the same server, with its name as the Schema, and nothing if there is none. For the
+	// connection's own database it only reports own.
+	TablesIn func(ctx context.Context, database string) (tables []Listed, own bool, err error)
 	// Identity asks the server which database it is. The engine records the answer with each table, so that a load from
 	// another database cannot take the table over unnoticed. A mark that the user may not read is left out, and is no
 	// error.
@@ -64,6 +68,8 @@ type InspectionAbilities struct {
 	CheckLoad func(ctx context.Context, table Name) error
 	// FindType looks for a type that a source of the same Product has.
 	FindType func(ctx context.Context, custom CustomType) (FoundType, error)
+	// CheckColumns returns the error that giving a table these columns would meet, as for their width.
+	CheckColumns func(ctx context.Context, table Name, columns []Field) error
 	// BlockingViews names the users' views that would refuse the changes or be broken by them. With renamed
 	// set, the table itself changes its name too.
 	BlockingViews func(ctx context.Context, table Name, changes []Change, renamed bool) ([]Name, error)

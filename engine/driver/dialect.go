@@ -40,6 +40,9 @@ type Dialect struct {
 	// IndexedTypeName returns the column type for a column that is part of an index. It may be nil, or return nothing,
 	// where TypeName will do.
 	IndexedTypeName func(t Type) string
+	// Overflows reports whether columns that keep a source's declared types would be too wide for a row. The new text
+	// and binary ones then get TypeName. It may be nil.
+	Overflows func(columns []Field) bool
 	// Tick is the finest step of the timestamps that TypeName declares. Zero is a microsecond.
 	Tick time.Duration
 	// Misorders reports whether the target fails to sort a number, date or timestamp type by value. It is nil where all
@@ -90,6 +93,8 @@ type Dialect struct {
 	// Count is the aggregate that counts in 64 bits, COUNT by default. Limit follows ORDER BY, and
 	// is "LIMIT %d" by default. InsertClause stands between an INSERT's columns and its SELECT.
 	Count, Limit, InsertClause string
+	// SchemaIsDatabase is set where a schema is a database, which any connection to the server can name.
+	SchemaIsDatabase bool
 	// JoinsInWrites is set where UPDATE and DELETE reach a second table by JOIN, as in MySQL.
 	JoinsInWrites bool
 

@@ -14,7 +14,7 @@ func NoTable(written string, tables []driver.Listed) error {
 	names, form := make([]string, len(tables)), "schema.table"
 	for i, table := range tables {
 		if names[i] = table.Name.String(); table.Name.Schema == "" {
-			form = "the table's alone"
+			form = "the table's alone, or in MySQL as database.table"
 		}
 	}
 	return &driver.Error{

@@ -11,6 +11,7 @@ func (d *database) Abilities() driver.Abilities {
 		Tunnel:        true,
 		Source:        d,
 		Identity:      d.Identity,
+		TablesIn:      d.TablesIn,
 		Target:        d,
 	}
 }
@@ -28,6 +29,7 @@ func (r *relation) Abilities() driver.RelationAbilities {
 func (s *session) Abilities() driver.InspectionAbilities {
 	return driver.InspectionAbilities{
 		CheckLoad:     s.CheckLoad,
+		CheckColumns:  s.CheckColumns,
 		BlockingViews: s.BlockingViews,
 		Cascades:      s.Cascades,
 	}

@@ -96,6 +96,16 @@ func configOf(host string, parameters url.Values) (*client.Config, error) {
 	return config, nil
 }
 
+// sets reports whether the URL sets a session variable.
+func (a address) sets(variable string) bool {
+	for name := range a.config.Params {
+		if strings.EqualFold(name, variable) {
+			return true
+		}
+	}
+	return false
+}
+
 func parameterError(cause error) error {
 	return &driver.Error{
 		Attribute: "url", What: "The MySQL URL has a parameter that cannot be used", Cause: cause,

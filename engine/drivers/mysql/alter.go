@@ -61,11 +61,16 @@ func (c *conn) alter(ctx context.Context, table driver.Name, changes []driver.Ch
 	return err
 }
 
+// alterWith also adds the surrogateKey, to a table from before the server required one.
 func (c *conn) alterWith(ctx context.Context, table driver.Name, clauses []string) error {
 	if len(clauses) == 0 {
 		return nil
 	}
-	return c.run(ctx, "ALTER TABLE "+quoteTable(table)+" "+strings.Join(clauses, ", "))
+	statement := "ALTER TABLE " + quoteTable(table) + " " + strings.Join(clauses, ", ")
+	if err := c.define(ctx, statement); !lacksKey(err) {
+		return err
+	}
+	return c.define(ctx, statement+", "+c.addingSurrogate())
 }
 
 // prepareForText is for columns that become text. It widens a FLOAT, of which the server would print

@@ -32,6 +32,21 @@ func (d *database) Tables(ctx context.Context) ([]driver.Listed, error) {
 	return listed, readError(ctx, err, "include")
 }
 
+// TablesIn implements driver.Abilities.TablesIn.
+func (d *database) TablesIn(ctx context.Context, database string) (_ []driver.Listed, own bool, _ error) {
+	if own = strings.EqualFold(database, d.config.DBName); own || nameFault(database) != "" {
+		return nil, own, nil
+	}
+	c, err := d.connect(ctx, reading)
+	if err != nil {
+		return nil, false, err
+	}
+	defer c.close()
+	listed, err := c.listTablesIn(ctx, database)
+	return listed, false, readError(ctx, err, "include")
+}
+
+// listTables lists the URL's database, and leaves it out of the names.
 func (c *conn) listTables(ctx context.Context) ([]driver.Listed, error) {
 	if c.database.config.DBName == "" {
 		return nil, &driver.Error{
@@ -39,11 +54,19 @@ func (c *conn) listTables(ctx context.Context) ([]driver.Listed, error) {
 			Fix: "End it in the database's name, as in mysql://user@host/shop.",
 		}
 	}
-	tables, err := c.tables(ctx, "t.TABLE_SCHEMA = "+quoteText(c.database.config.DBName))
+	listed, err := c.listTablesIn(ctx, c.database.config.DBName)
+	for i := range listed {
+		listed[i].Name.Schema = ""
+	}
+	return listed, err
+}
+
+func (c *conn) listTablesIn(ctx context.Context, database string) ([]driver.Listed, error) {
+	tables, err := c.tables(ctx, "t.TABLE_SCHEMA = "+quoteText(database))
 	listed := make([]driver.Listed, len(tables))
 	for i, table := range tables {
 		if listed[i] = (driver.Listed{
-			Name: driver.Name{Table: table.name.Table}, View: table.view, EstimatedRows: table.rows,
+			Name: table.name, View: table.view, EstimatedRows: table.rows,
 		}); table.view {
 			listed[i].EstimatedRows = -1
 		}
@@ -70,7 +93,7 @@ func (c *conn) tables(ctx context.Context, condition string) ([]table, error) {
 }
 
 func (c *conn) findTable(ctx context.Context, name driver.Name) (_ table, found bool, err error) {
-	if nameFault(name.Table) != "" {
+	if nameFault(name.Schema) != "" || nameFault(name.Table) != "" {
 		return table{}, false, nil
 	}
 	tables, err := c.tables(ctx, named("t.TABLE_SCHEMA", "t.TABLE_NAME", name))
@@ -80,7 +103,7 @@ func (c *conn) findTable(ctx context.Context, name driver.Name) (_ table, found 
 	return tables[0], true, err
 }
 
-// columns returns none for a missing table.
+// columns returns none for a missing table, and leaves the surrogateKey out.
 func (c *conn) columns(ctx context.Context, table driver.Name) ([]column, error) {
 	rows, err := c.ask(ctx, "SHOW FULL COLUMNS FROM "+quoteTable(table))
 	if isOneOf(err, unknownTable, unknownDatabase) {
@@ -96,6 +119,7 @@ func (c *conn) columns(ctx context.Context, table driver.Name) ([]column, error)
 			isGenerated: strings.Contains(extra, "virtual generated") || strings.Contains(extra, "stored generated"),
 		}
 	}
+	columns = slices.DeleteFunc(columns, func(c column) bool { return c.name == surrogateKey })
 	if err == nil && c.isMariaDB() {
 		err = c.findJSON(ctx, table, columns)
 	}
@@ -153,25 +177,39 @@ func (c *conn) indexes(ctx context.Context, table driver.Name) (indexes []index,
 	return indexes, err
 }
 
-// findSourceTable finds a table by the name that a user wrote. It also finds a name with separate accents, which
-// Terraform has joined to their letters.
+// findSourceTable finds a table by the name that a user wrote: that of a table in the URL's database, or else
+// database.table. It also finds a name with separate accents, which Terraform has joined to their letters.
 func findSourceTable(ctx context.Context, c *conn, written string) (table, error) {
-	found, exists, err := c.findTable(ctx, driver.Name{Schema: c.database.config.DBName, Table: written})
-	if exists || err != nil {
-		return found, err
+	readings := []driver.Name{{Schema: c.database.config.DBName, Table: written}}
+	if database, name, qualified := strings.Cut(written, "."); qualified && nameFault(database) == "" {
+		readings = append(readings, driver.Name{Schema: database, Table: name})
 	}
-	tables, err := c.listTables(ctx)
+	for _, name := range readings {
+		if found, exists, err := c.findTable(ctx, name); exists || err != nil {
+			return found, err
+		}
+	}
+	var similar []driver.Listed
+	var err error
+	if len(readings) == 1 || c.database.config.DBName != "" {
+		similar, err = c.listTables(ctx)
+	}
+	if len(readings) > 1 && err == nil {
+		var qualified []driver.Listed
+		qualified, err = c.listTablesIn(ctx, readings[1].Schema)
+		similar = append(similar, qualified...)
+	}
 	if err != nil {
 		return table{}, err
 	}
-	for _, listed := range tables {
-		if name := listed.Name.Table; name != written && norm.NFC.String(name) == written {
+	for _, listed := range similar {
+		if name := listed.Name.String(); name != written && norm.NFC.String(name) == written {
 			return findSourceTable(ctx, c, name)
 		}
 	}
 	// The catalog hides a table that the user may not read.
-	if err := c.parse(ctx, "SELECT 1 FROM "+quote(written)); isDenied(err) {
+	if err := c.parse(ctx, "SELECT 1 FROM "+quoteTable(readings[len(readings)-1])); isDenied(err) {
 		return table{}, err
 	}
-	return table{}, sqlsource.NoTable(written, tables)
+	return table{}, sqlsource.NoTable(written, similar)
 }

@@ -94,6 +94,9 @@ func (d *database) connect(ctx context.Context, access access) (*conn, error) {
 	if !c.isMariaDB() {
 		statements[0] += " /*!80003 , information_schema_stats_expiry = 0 */"
 	}
+	if limit := c.timeLimit(); !d.sets(limit) {
+		statements[0] += ", " + limit + " = 0"
+	}
 	if err := c.run(limited, statements...); err != nil {
 		c.close()
 		return nil, d.connectError(ctx, err)
@@ -143,6 +146,14 @@ func (d *database) dial(ctx context.Context) (*conn, error) {
 }
 
 func (c *conn) isMariaDB() bool { return strings.Contains(c.version, "MariaDB") }
+
+// timeLimit names the variable by which the server stops a long statement.
+func (c *conn) timeLimit() string {
+	if c.isMariaDB() {
+		return "max_statement_time"
+	}
+	return "max_execution_time"
+}
 
 // close ends the connection. It does not wait for a ping, which may be on a silent link.
 func (c *conn) close() {

@@ -26,10 +26,12 @@ const (
 	duplicateEntry         = 1062
 	syntaxError            = 1064
 	tableFull              = 1114
+	tooManyColumns         = 1117
 	rowTooLarge            = 1118
 	tableDenied            = 1142
 	columnDenied           = 1143
 	unknownTable           = 1146
+	mariadbKeyRequired     = 1173
 	unknownVariable        = 1193
 	tooManyUserConnections = 1203
 	lockWaitTimeout        = 1205
@@ -44,6 +46,7 @@ const (
 	readOnlyTransaction    = 1792
 	connectionKilled       = 1927
 	secureTransportNeeded  = 3159
+	mysqlKeyRequired       = 3750
 	mysqlCannotConvert     = 3854
 	mysqlLocalInfileOff    = 3948
 	idleTooLong            = 4031
@@ -167,8 +170,8 @@ func writeError(ctx context.Context, err error, table driver.Name) error {
 		failure.What, failure.Fix, failure.Transient = "The load met a deadlock in the target", "Apply again.", true
 	case isOneOf(err, tableFull):
 		failure.What, failure.Fix = "The target is out of space", "Free some on the server, and apply again."
-	case isOneOf(err, rowTooLarge):
-		failure.Fix = `Leave some columns out with exclude_columns, or set long ones to "text" in column_types.`
+	case isOneOf(err, rowTooLarge, tooManyColumns):
+		failure.Attribute, failure.What, failure.Fix = "exclude_columns", "A row is too wide for MySQL", narrowingFix
 	default:
 		failure.Fix = "Correct what the server names, in the target's table or the source's rows, and apply again."
 	}

@@ -9,7 +9,11 @@ import (
 )
 
 // session is a connection to a target.
-type session struct{ conn *conn }
+type session struct {
+	conn *conn
+	// keys is nil until keyRules has asked.
+	keys *keyRules
+}
 
 func (d *database) Inspect(ctx context.Context) (driver.Inspection, error) {
 	return d.openSession(ctx, reading)
@@ -34,6 +38,13 @@ func (s *session) Close() error {
 
 // explain is for a statement about a table, which is zero when it is not known.
 func (s *session) explain(ctx context.Context, err error, table driver.Name) error {
+	if lacksKey(err) {
+		return &driver.Error{
+			Attribute: "target_table", What: "The target requires a primary key, and " + table.String() + " has none",
+			Cause: err,
+			Fix:   "Give it one, as with: ALTER TABLE " + quoteTable(table) + " " + s.conn.addingSurrogate() + ";",
+		}
+	}
 	if !isOneOf(err, lockWaitTimeout) {
 		return writeError(ctx, err, table)
 	}

@@ -30,24 +30,38 @@ func (c column) definition() string {
 }
 
 func (t *transaction) create(ctx context.Context, name driver.Name, columns []column) error {
+	keys, err := t.keyRules(ctx)
+	if err != nil {
+		return t.explain(ctx, err, name)
+	}
 	definitions := make([]string, len(columns))
 	for i, column := range columns {
 		definitions[i] = column.definition()
+	}
+	if keys.wanted {
+		definitions = append(definitions, t.conn.surrogateDefinition())
 	}
 	statement := fmt.Sprintf("CREATE TABLE %s (%s) ENGINE = InnoDB ROW_FORMAT = DYNAMIC "+
 		"CHARACTER SET utf8mb4 COLLATE %s",
 		quoteTable(name), strings.Join(definitions, ", "), t.conn.binaryCollation())
 	return t.explain(ctx, t.aside(ctx, func(c *conn) error {
-		if err := c.run(ctx, statement); !isOneOf(err, unknownDatabase) {
+		if err := c.define(ctx, statement); !isOneOf(err, unknownDatabase) {
 			return err
 		}
-		return c.run(ctx, "CREATE DATABASE IF NOT EXISTS "+quote(name.Schema)+" CHARACTER SET utf8mb4", statement)
+		if err := c.run(ctx, "CREATE DATABASE IF NOT EXISTS "+quote(name.Schema)+" CHARACTER SET utf8mb4"); err != nil {
+			return err
+		}
+		return c.define(ctx, statement)
 	}), name)
 }
 
 func (t *transaction) createScratch(ctx context.Context, columns []column) (driver.Name, error) {
+	keys, err := t.keyRules(ctx)
+	if err != nil {
+		return driver.Name{}, t.explain(ctx, err, t.purpose.Table)
+	}
 	name := t.newScratch()
-	t.scratches[quoteTable(name)] = scratch{name: name, columns: columns}
+	t.scratches[quoteTable(name)] = scratch{name: name, columns: columns, exclusive: keys.wanted && keys.locksNumbers}
 	return name, t.create(ctx, name, columns)
 }
 
@@ -109,7 +123,7 @@ func (t *transaction) beginSuccessor(ctx context.Context, table driver.Name, cha
 		return err
 	}
 	t.successor, t.replaces = t.newScratch(), true
-	if err := t.define(ctx, table, "CREATE TABLE "+quoteTable(t.successor)+" LIKE "+quoteTable(table)); err != nil {
+	if err := t.aside(ctx, func(c *conn) error { return c.createLike(ctx, t.successor, table) }); err != nil {
 		return err
 	}
 	if err := t.Alter(ctx, t.successor, changes); err != nil {
@@ -126,6 +140,18 @@ func (t *transaction) beginSuccessor(ctx context.Context, table driver.Name, cha
 			slices.ContainsFunc(columns, func(c column) bool { return c.numbered }),
 	}
 	return err
+}
+
+// createLike copies a table's definition, which must first gain a primary key if the server has come to require one.
+func (c *conn) createLike(ctx context.Context, name, model driver.Name) error {
+	statement := "CREATE TABLE " + quoteTable(name) + " LIKE " + quoteTable(model)
+	if err := c.define(ctx, statement); !lacksKey(err) {
+		return err
+	}
+	if err := c.alterWith(ctx, model, []string{c.addingSurrogate()}); err != nil {
+		return err
+	}
+	return c.define(ctx, statement)
 }
 
 // refuseAttachments looks for what would stay with the old table, and be dropped with it.

@@ -60,7 +60,7 @@ func (t *transaction) aside(ctx context.Context, work func(*conn) error) error {
 }
 
 func (t *transaction) define(ctx context.Context, table driver.Name, statement string) error {
-	return t.explain(ctx, t.aside(ctx, func(c *conn) error { return c.run(ctx, statement) }), table)
+	return t.explain(ctx, t.aside(ctx, func(c *conn) error { return c.define(ctx, statement) }), table)
 }
 
 // loaded is the table that the rows are for, under the name that it has now.

@@ -127,6 +127,7 @@ func (s *Schema) keepAdopted() error {
 // readsItsTarget goes by the addresses as they are written. MySQL's end in the schema.
 func (s *Schema) readsItsTarget() bool {
 	from, to, name := s.Table.Source.From.Identity(), s.Table.Source.To.Identity(), s.Existing.Name
-	return s.Table.SQL == "" && (from == to && strings.EqualFold(s.Table.Table, name.String()) ||
+	reaches := from == to || s.Dialect.SchemaIsDatabase && path.Dir(from) == path.Dir(to)
+	return s.Table.SQL == "" && (reaches && strings.EqualFold(s.Table.Table, name.String()) ||
 		path.Dir(from) == path.Dir(to) && path.Base(from) == name.Schema && s.Table.Table == name.Table)
 }

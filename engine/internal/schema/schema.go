@@ -90,7 +90,8 @@ func New(facts Facts) (*Schema, error) {
 	s := &Schema{Facts: facts, Adopted: facts.Existing.Last().Definition.Adopted}
 	s.Rebuild = s.Existing.Exists() && s.Existing.RebuildAsked(s.Table)
 	for _, step := range []func() error{
-		s.resolveOptions, s.checkRefs, s.chooseColumns, s.checkExclusions, s.checkInferred, s.chooseStrategy,
+		s.resolveOptions, s.checkRefs, s.chooseColumns, s.shedLengths,
+		s.checkExclusions, s.checkInferred, s.chooseStrategy,
 		s.resolveCursor, s.resolveSplit, s.typeIndex, s.checkNames, s.checkFit, s.evolve, s.chooseMending,
 		s.checkWidth,
 	} {

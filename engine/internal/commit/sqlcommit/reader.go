@@ -77,10 +77,21 @@ func (r Reader) CheckAccess(ctx context.Context, table driver.Name) error {
 func (r Reader) CheckOperations(
 	ctx context.Context, s *schema.Schema, operations []strategy.Operation, _ driver.Relation,
 ) error {
+	if err := r.checkColumns(ctx, s); err != nil {
+		return err
+	}
 	if err := r.CheckViews(ctx, s); err != nil || !strategy.Deletes(s, operations) {
 		return err
 	}
 	return r.CheckCascades(ctx, s, UpdateInPlace(s))
+}
+
+// checkColumns refuses a table that the target could not make, or change as it must.
+func (r Reader) checkColumns(ctx context.Context, s *schema.Schema) error {
+	if r.Abilities.CheckColumns == nil || s.Existing.Exists() && !s.Reshapes() {
+		return nil
+	}
+	return r.Abilities.CheckColumns(ctx, s.Table.Target(), s.AllFields())
 }
 
 // BlockingViews implements commit.Reader.
