@@ -79,6 +79,9 @@ type attempt struct {
 	planned plan.Finding
 	// byValues has a comparison read every row, and marks gives the table _deleted_at.
 	byValues, marks bool
+	// crowded has it read on one thread, since a database has run out of connections. Further readers could otherwise
+	// take those that the same load needs later.
+	crowded bool
 }
 
 // after returns the attempt that a failure asks for, if it asks for one that has not been made.
@@ -110,6 +113,7 @@ func (e *Engine) loadWithRetries(ctx context.Context, proposal *plan.Plan, repor
 				way = next
 				result, err = e.tryLoad(ctx, proposal, way, journal, report)
 			}
+			way.crowded = way.crowded || driver.IsTooManyConnections(err)
 			return err
 		})
 		if try == 0 {
@@ -141,6 +145,9 @@ func (e *Engine) tryLoad(
 	}
 	defer locked.Release()
 	p.attempt = way
+	if way.crowded {
+		p.selection.Threads = 1
+	}
 	result, err := e.load(ctx, proposal, p, run.Load{Table: locked, Journal: journal}, report)
 	switch _, again := way.after(err); {
 	case again, neverBegan(err, journal):

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/internal/queue"
 )
 
 // catalog is the tables that patterns choose from. In a source with Abilities.TablesIn, a pattern may begin with a
@@ -24,7 +25,9 @@ func takesDatabases(source driver.Abilities, tables []driver.Listed) bool {
 }
 
 // newCatalog adds to a source's tables those of the databases that the choice names, and the known ones.
-func newCatalog(ctx context.Context, source driver.Abilities, tables []driver.Listed, choice Choice) (catalog, error) {
+func (e *Engine) newCatalog(
+	ctx context.Context, source driver.Abilities, tables []driver.Listed, choice Choice,
+) (catalog, error) {
 	c := catalog{own: map[string]bool{}, others: map[string]bool{}, known: choice.Known}
 	var databases []string
 	for _, name := range slices.Concat(choice.Include, choice.Exclude, namesOf(choice.Known)) {
@@ -36,7 +39,7 @@ func newCatalog(ctx context.Context, source driver.Abilities, tables []driver.Li
 		databases = nil
 	}
 	for _, database := range slices.Compact(slices.Sorted(slices.Values(databases))) {
-		more, own, err := source.TablesIn(ctx, database)
+		more, own, err := e.listIn(ctx, source, database)
 		if err != nil {
 			return catalog{}, err
 		}
@@ -51,6 +54,16 @@ func newCatalog(ctx context.Context, source driver.Abilities, tables []driver.Li
 		}
 	}
 	return c, nil
+}
+
+func (e *Engine) listIn(
+	ctx context.Context, source driver.Abilities, database string,
+) (tables []driver.Listed, own bool, err error) {
+	err = e.queue.Do(ctx, queue.Others, func() (err error) {
+		tables, own, err = source.TablesIn(ctx, database)
+		return err
+	})
+	return tables, own, err
 }
 
 func namesOf(tables []driver.Listed) []string {
@@ -98,14 +111,14 @@ func (c catalog) inOwnDatabase(pattern string) []int {
 }
 
 // findQualified looks for database.table, in a source that lists these tables.
-func findQualified(
+func (e *Engine) findQualified(
 	ctx context.Context, source driver.Abilities, tables []driver.Listed, written string,
 ) (_ driver.Name, found bool, _ error) {
 	database, name, qualified := strings.Cut(written, ".")
 	if !qualified || !takesDatabases(source, tables) {
 		return driver.Name{}, false, nil
 	}
-	others, own, err := source.TablesIn(ctx, database)
+	others, own, err := e.listIn(ctx, source, database)
 	if !own {
 		tables = others
 	}

@@ -112,7 +112,7 @@ func (e *Engine) find(ctx context.Context, from plan.Connection, table string) (
 	if err != nil {
 		return driver.Name{}, false, err
 	}
-	return findQualified(ctx, source, all, table)
+	return e.findQualified(ctx, source, all, table)
 }
 
 // canFollow reports whether a table can be loaded by the changes that it inherits from its source.

@@ -48,7 +48,7 @@ func (e *Engine) ChooseTables(ctx context.Context, from plan.Connection, choice 
 	if err != nil {
 		return Listing{}, e.scrub(err)
 	}
-	listed, err := newCatalog(ctx, source, all, choice)
+	listed, err := e.newCatalog(ctx, source, all, choice)
 	if err != nil {
 		return Listing{}, e.scrub(err)
 	}

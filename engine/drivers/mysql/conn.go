@@ -17,6 +17,7 @@ import (
 	client "github.com/go-sql-driver/mysql"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/connect"
 	"terraform-provider-dataload/engine/driver/connect/stall"
 	"terraform-provider-dataload/engine/driver/sqlsource"
 	"terraform-provider-dataload/engine/driver/sqltarget"
@@ -78,7 +79,12 @@ type conn struct {
 	heartbeat *time.Timer
 }
 
+// connect opens a connection that the work cannot do without.
 func (d *database) connect(ctx context.Context, access access) (*conn, error) {
+	return connect.Briefly(ctx, func() (*conn, error) { return d.connectOnce(ctx, access) })
+}
+
+func (d *database) connectOnce(ctx context.Context, access access) (*conn, error) {
 	limited, cancel := context.WithTimeout(ctx, d.config.Timeout)
 	defer cancel()
 	c, err := d.dial(limited)

@@ -49,7 +49,7 @@ var dialect = driver.Dialect{
 	LockWriters:   func(table string) string { return "SELECT COUNT(*) FROM " + table + " FOR UPDATE" },
 	LocksOnlyRows: true,
 
-	Overflows: overflows, SchemaIsDatabase: true,
+	MaxColumns: maxColumns, Overflows: overflows, SchemaIsDatabase: true,
 	LooseKeys: true, JoinsInWrites: true, NeedsIndex: true, SharesWrites: true, DDLCommits: true,
 }
 

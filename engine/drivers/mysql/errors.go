@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"strings"
 
 	client "github.com/go-sql-driver/mysql"
 
@@ -105,9 +106,11 @@ func (d *database) connectError(ctx context.Context, err error) error {
 			"or have the user granted access to it."
 	case isOneOf(err, unknownVariable, wrongVariableValue, wrongVariableType, syntaxError):
 		return parameterError(err)
-	case isOneOf(err, tooManyConnections, tooManyUserConnections, userLimitReached):
-		failure.Transient, failure.Fix = true,
-			"Lower the provider's concurrency or read.threads, or raise the server's connection limit."
+	case isOneOf(err, tooManyConnections, tooManyUserConnections),
+		isOneOf(err, userLimitReached) && strings.Contains(err.Error(), "max_user_connections"):
+		return connect.NoneFree(where, "url", err)
+	case isOneOf(err, userLimitReached):
+		failure.Fix = "Try again in an hour, or have the user's limit raised."
 	case numberOf(err) == 0 && failure.Transient:
 		failure.What = "Cannot reach " + where
 		failure.Fix = "Check the host and the port, that the server is running, and that this machine may reach it."

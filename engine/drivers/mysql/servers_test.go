@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"terraform-provider-dataload/engine"
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
@@ -203,5 +205,37 @@ func TestAQualifiedTableIsNotLoadedIntoItself(t *testing.T) {
 		r.TargetSQL("create table t (id int)")
 		r.Table.Table, r.Table.AdoptExisting = r.target.Name+".t", true
 		r.WantRefused("target_table", "into itself")
+	})
+}
+
+// The one user is both ends of every load, and its readers alone could take all three.
+func TestAUserLimitedToThreeConnectionsLoadsEverything(t *testing.T) {
+	withRig(t, func(r *rig) {
+		url := r.userWith(r.source, "all on *.*")
+		r.SQL("alter user user_" + r.source.Name + "@'127.0.0.1' with max_user_connections 3")
+		r.Table.Source.From.URL, r.Table.Source.To.URL = url, url
+		r.Table.TargetTable, r.Table.Read = "", plan.Read{Threads: 4, SplitColumn: "id"}
+		const tables = 5
+		loadAll := func(statements string) {
+			var loads errgroup.Group
+			for i := range tables {
+				table := r.Table
+				table.Table = fmt.Sprint("t", i)
+				r.SQL(strings.ReplaceAll(statements, "@", table.Table))
+				loads.Go(func() error {
+					proposal, err := r.Plan(r.Context(), table)
+					if err == nil {
+						_, err = r.Apply(r.Context(), proposal)
+					}
+					return err
+				})
+			}
+			r.Must(loads.Wait())
+		}
+		r.fill(500)
+		loadAll("create table @ like t; insert into @ select * from t")
+		loadAll("update @ set v = 'b' where id < 10; delete from @ where id = 10")
+		r.WantRows("select status, count(*) from _dataload_loads group by 1", "succeeded|10")
+		r.WantRows("select sum(v = 'b'), count(*) from s__t4", "9|499")
 	})
 }

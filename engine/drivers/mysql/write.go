@@ -56,7 +56,7 @@ func (t *transaction) write(ctx context.Context, write driver.Write) (rows int64
 				return l.load(ctx, t.conn, write)
 			}
 			c, err := t.conn.database.connect(ctx, writing)
-			if !isFirst && isOneOf(err, tooManyConnections, tooManyUserConnections, userLimitReached) {
+			if !isFirst && (driver.IsTooManyConnections(err) || isOneOf(err, userLimitReached)) {
 				return 0, nil // the other writers take its share
 			}
 			if err != nil {
