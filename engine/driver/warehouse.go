@@ -25,6 +25,12 @@ type WarehouseDialect struct {
 	// Merge is set where there is a MERGE. Elsewhere a draft is applied by DELETE and INSERT, and with BareCorrelation
 	// set, that DELETE's subquery names the table without its schema.
 	Merge, BareCorrelation bool
+	// MayRefuseCorrelation is set where only some versions take that DELETE. The keys are then written out in its
+	// place.
+	MayRefuseCorrelation bool
+	// MatchedTwice reports whether a MERGE was refused because one of the table's rows matched several others. It is
+	// nil where there is no MERGE.
+	MatchedTwice func(refusal error) bool
 	// DeletesByList has that DELETE use IN, where EXISTS would scan the other table for each row.
 	DeletesByList bool
 	// RanksByWindow finds each key's last row with ROW_NUMBER and IN, where a join to a GROUP BY would scan

@@ -85,9 +85,11 @@ func (connectionResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 			"password_from": optionalText("Where to find the password: " + references +
 				". A file's final line break is dropped. For a bucket, this is the secret key."),
 			"token_from": optionalText("Where to find a Trino bearer token, an S3 session token, " +
-				"an Azure SAS or bearer token, or a Google Cloud access token: " + references + "."),
+				"an Azure SAS or bearer token, a Google Cloud access token, " +
+				"or a token for [Snowflake or Databricks](../guides/warehouses.md#logins): " + references + "."),
 			"key_passphrase_from": optionalText(
-				"Where to find the passphrase of a [TLS](../guides/tls.md) client key: " + references + "."),
+				"Where to find the passphrase of a [TLS](../guides/tls.md) client key, " +
+					"or of a [Snowflake key pair](../guides/warehouses.md#logins): " + references + "."),
 			"stall_timeout": optionalText("How long a link may be dead before the load fails, such as `30s`. " +
 				"Defaults to `5m`. A server that is busy with a slow query is not dead."),
 			"ssh": sshAttribute(),

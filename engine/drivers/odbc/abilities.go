@@ -6,10 +6,14 @@ import (
 )
 
 func (d *database) Abilities() driver.Abilities {
+	// The drivers that take a token or a passphrase have no URL.
+	hasNoURL := d.address.attribute == "odbc"
 	return driver.Abilities{
+		Token: hasNoURL, KeyPassphrase: hasNoURL,
 		Tunnel:    true,
 		Source:    d,
 		Identity:  d.Identity,
+		TablesIn:  d.TablesIn,
 		Warehouse: d.Warehouse,
 	}
 }

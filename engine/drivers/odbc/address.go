@@ -25,12 +25,16 @@ type address struct {
 	candidates []string
 	endpoint   endpoint
 	tls        tlsRequest
+	// token and passphrase go under keys that depend on the driver.
+	token, passphrase string
+	// timeLimits are the URL's own, by the names of the server's variables.
+	timeLimits map[string]string
 	// tunnelled is set once the settings lead to a tunnel's near end.
 	tunnelled bool
 }
 
 func parseAddress(config driver.Config) (a address, err error) {
-	a.attribute = "odbc"
+	a.attribute, a.token, a.passphrase = "odbc", config.Token, config.KeyPassphrase
 	switch {
 	case config.URL != "":
 		a.attribute = "url"
@@ -78,6 +82,9 @@ func (a *address) derive(text string) (err error) {
 		}
 	}
 	take := func(key string) string { defer delete(parameters, key); return parameters[key] }
+	if a.timeLimits, err = takeTimeLimits(parameters); err != nil {
+		return err
+	}
 	password, _ := u.User.Password()
 	a.set("UID", cmp.Or(take("user"), u.User.Username()))
 	a.set("PWD", cmp.Or(take("password"), password))

@@ -24,7 +24,7 @@ func (r *relation) bound(s *statement, c *column, bound driver.Bound, style boun
 	micros, _ := literal.ParseMoment(c.Type.Kind, []byte(bound.Value)) // it was normalized
 	moment := time.UnixMicro(micros).UTC()
 	if c.boundText != nil {
-		return textBound(s, c, c.boundText(moment, bound.Is), style)
+		return sqltext.Fill(c.boundForm, textBound(s, c, c.boundText(moment, bound.Is), style))
 	}
 	digits := fractionDigits(c.digits, moment)
 	text := momentText(moment, c.Type.Kind, digits)

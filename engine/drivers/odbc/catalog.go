@@ -1,6 +1,7 @@
 package odbc
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"regexp"
@@ -25,6 +26,37 @@ func (d *database) Tables(ctx context.Context) ([]driver.Listed, error) {
 	tables, err := d.list(ctx, c)
 	d.release(c, err)
 	return tables, readError(ctx, err, "include")
+}
+
+// TablesIn implements driver.Abilities.TablesIn.
+func (d *database) TablesIn(ctx context.Context, database string) (tables []driver.Listed, own bool, _ error) {
+	c, err := d.begin(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	if own = c.tablesIn != "" && strings.EqualFold(database, c.catalog); !own {
+		tables, err = c.listIn(ctx, database)
+	}
+	d.release(c, err)
+	return tables, own, readError(ctx, err, "include")
+}
+
+// listIn lists a database by name, and nothing in a dialect that has no tablesIn.
+func (c *conn) listIn(ctx context.Context, database string) (tables []driver.Listed, _ error) {
+	if c.tablesIn == "" {
+		return nil, nil
+	}
+	const schema, table, kind = 0, 1, 2
+	rows, err := c.ask(ctx, c.tablesIn, api.Parameter{Type: api.Varchar, Text: database})
+	for _, row := range rows {
+		if row[kind] != "SEQUENCE" {
+			tables = append(tables, driver.Listed{
+				Name: driver.Name{Schema: row[schema], Table: row[table]},
+				View: strings.HasSuffix(row[kind], "VIEW"), EstimatedRows: -1,
+			})
+		}
+	}
+	return tables, err
 }
 
 func (d *database) list(ctx context.Context, c *conn) (tables []driver.Listed, err error) {
@@ -68,10 +100,25 @@ func (d *database) findTable(ctx context.Context, c *conn, written string) (driv
 			return driver.Listed{}, err
 		}
 	}
+	if database, _, qualified := strings.Cut(written, "."); qualified && !slices.ContainsFunc(tables, named) {
+		more, err := c.listIn(ctx, database)
+		if err != nil {
+			return driver.Listed{}, err
+		}
+		tables = slices.Concat(tables, more)
+	}
 	if at := slices.IndexFunc(tables, named); at >= 0 {
 		return tables[at], nil
 	}
 	return driver.Listed{}, sqlsource.NoTable(written, tables)
+}
+
+// home is the catalog and the schema by which ODBC's own functions know the table.
+func (r *relation) home() (catalog, schema string) {
+	if r.tablesIn != "" {
+		return cmp.Or(r.table.Name.Schema, r.catalog), ""
+	}
+	return r.catalog, r.table.Name.Schema
 }
 
 // findKey takes a driver that fails here for one that reports nothing.
@@ -82,7 +129,8 @@ func (r *relation) findKey(ctx context.Context, c *conn) (columns []string) {
 	}
 	const table, keyColumn, keyPlace = 2, 3, 4
 	name, key := r.table.Name, map[int]string{}
-	rows, _ := c.rows(ctx, func(s *api.Statement) error { return s.PrimaryKeys(c.catalog, name.Schema, name.Table) })
+	catalog, schema := r.home()
+	rows, _ := c.rows(ctx, func(s *api.Statement) error { return s.PrimaryKeys(catalog, schema, name.Table) })
 	for _, row := range rows {
 		if place, _ := strconv.Atoi(row[keyPlace]); row[table] == name.Table && r.columns[row[keyColumn]] != nil {
 			key[place] = row[keyColumn]
@@ -98,9 +146,8 @@ func (r *relation) findKey(ctx context.Context, c *conn) (columns []string) {
 func (r *relation) describeKeys(ctx context.Context, c *conn) {
 	const indexKind, indexPlace, indexColumn, indexFilter, hashed = 6, 7, 8, 12, "2"
 	r.Description.PrimaryKey = r.findKey(ctx, c)
-	rows, _ := c.rows(ctx, func(s *api.Statement) error {
-		return s.Indexes(c.catalog, r.table.Name.Schema, r.table.Name.Table)
-	})
+	catalog, schema := r.home()
+	rows, _ := c.rows(ctx, func(s *api.Statement) error { return s.Indexes(catalog, schema, r.table.Name.Table) })
 	for _, row := range rows {
 		if len(row) <= indexFilter || row[indexPlace] != "1" || row[indexFilter] != "" || row[indexKind] == hashed {
 			continue

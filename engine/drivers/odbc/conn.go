@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 
+	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/connect"
 	"terraform-provider-dataload/engine/drivers/odbc/internal/api"
 )
 
@@ -40,7 +42,19 @@ func (d *database) dialAside(ctx context.Context) (*conn, error) {
 	return d.dial(ctx, inspecting, &api.Peer{StallTimeout: d.peer.StallTimeout})
 }
 
+// open connects and guards the session. If the server has no connection free, it gives up the spares.
 func (d *database) open(ctx context.Context, purpose use) (*conn, error) {
+	return connect.Briefly(ctx, func() (*conn, error) {
+		c, err := d.openOnce(ctx, purpose)
+		if driver.IsTooManyConnections(err) {
+			d.spares.Close()
+			d.targets.Close()
+		}
+		return c, err
+	})
+}
+
+func (d *database) openOnce(ctx context.Context, purpose use) (*conn, error) {
 	c, err := d.dial(ctx, purpose, d.peer)
 	if _, fromDriver := errors.AsType[*api.Error](err); fromDriver {
 		return nil, d.blameHop(ctx, d.address.connectError(ctx, err))
@@ -131,11 +145,14 @@ func (d *database) begin(ctx context.Context) (*conn, error) {
 
 // release keeps a connection only if all went well on it.
 func (d *database) release(c *conn, failure error) {
-	if failure != nil || c.IsSuspect() || c.Rollback() != nil {
+	switch {
+	case failure != nil || c.IsSuspect() || c.Rollback() != nil:
 		c.Close()
-		return
+	case c.limitsConnections:
+		d.spares.PutBriefly(c)
+	default:
+		d.spares.Put(c)
 	}
-	d.spares.Put(c)
 }
 
 // rows runs something that has a small result.

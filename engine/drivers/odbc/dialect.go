@@ -22,6 +22,8 @@ type dialect struct {
 
 	// settings run once on a connection, and beginning at the start of each transaction.
 	settings, beginning []string
+	// limitsConnections is set where a user may be allowed only a few, and they are quick to open.
+	limitsConnections bool
 	// cancelStatement selects the statement by which another session stops this one's.
 	cancelStatement string
 	snapshot        *snapshot
@@ -30,6 +32,9 @@ type dialect struct {
 
 	// listsByCatalog is set where the driver would list other databases' tables too.
 	listsByCatalog bool
+	// tablesIn selects the database, the name and the kind of the tables in a database, given its name. It is set where
+	// a table may be written database.table.
+	tablesIn string
 	// allSchemas is set where the driver would list only the current schema.
 	allSchemas, tableTypes string
 	// nameType is that of the names in the catalog, where it is not VARCHAR.
@@ -52,6 +57,11 @@ type dialect struct {
 
 	// primaryKey selects the key's columns in order, given the schema and the table, where the driver is wrong.
 	primaryKey string
+	// columnTypes selects the name and the type of each column in order, given the schema and the table. It is set
+	// where the driver fails to describe a table that has certain types, and printers has a template that turns each
+	// such type into text, by the first word of its name.
+	columnTypes string
+	printers    map[string]string
 	// correctTypes asks the database for the names of types that the driver may not know.
 	correctTypes func(ctx context.Context, c *conn, r *relation, described []api.Descriptor) error
 	mapType      func(c *column, described api.Descriptor, wide bool)

@@ -28,8 +28,10 @@ var mysql = dialect{
 	snapshot: &snapshot{
 		take: takeMySQLSnapshot, cost: "holds back purge and ALTER TABLE in the source until the load ends",
 	},
-	listsByCatalog: true,
-	limit:          limitClause, syntax: sqlsource.MySQLSyntax,
+	listsByCatalog: true, limitsConnections: true,
+	tablesIn: `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_TYPE FROM INFORMATION_SCHEMA.TABLES
+		WHERE TABLE_SCHEMA = ? ORDER BY TABLE_NAME`,
+	limit: limitClause, syntax: sqlsource.MySQLSyntax,
 	mapType: mapMySQL, hashing: mysqlHashing, locks: mysqlLocks, valueSize: mysqlValueSize,
 	clock:          "SELECT " + mysqltext.Clock,
 	inspectColumns: findMySQLCharsets, checkRead: checkMySQLWarnings,

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/drivers/odbc/internal/api"
@@ -25,6 +26,9 @@ var oracle = dialect{
 	systemTables: regexp.MustCompile(
 		`^(SYS|SYSTEM|XDB|MDSYS|CTXSYS|WMSYS|ORDSYS|OLAPSYS|DBSNMP|OUTLN|AUDSYS|LBACSYS|DVSYS)\.|\.BIN\$`),
 	limit: "FETCH FIRST %d ROWS ONLY", utcSuffix: "+00:00",
+	columnTypes: `SELECT COLUMN_NAME, DATA_TYPE FROM ALL_TAB_COLUMNS
+		WHERE OWNER = ? AND TABLE_NAME = ? AND COLUMN_ID IS NOT NULL ORDER BY COLUMN_ID`,
+	printers:     map[string]string{"interval": "TO_CHAR(@)"},
 	correctTypes: correctOracleTypes, mapType: mapOracle,
 	rowID: func(alias string) string { return "ROWIDTOCHAR(" + alias + ".ROWID)" },
 	listPartitions: partitionsBy(
@@ -105,7 +109,8 @@ func mapOracle(c *column, described api.Descriptor, _ bool) {
 		c.decimal(0, 0)
 	case name == "date":
 		c.fixed(driver.Timestamp, api.AsTimestamp)
-		c.literalPrefix = "TIMESTAMP " // a DATE's own format has no fraction
+		// Compared with a timestamp, the column would be converted, and its index not used.
+		c.boundText, c.boundForm = wholeSeconds, "TO_DATE(@, 'YYYY-MM-DD HH24:MI:SS')"
 	case strings.HasSuffix(name, "with time zone") || strings.HasSuffix(name, "with local time zone"):
 		c.printedAs(driver.Timestamptz)
 		c.selected, c.digits, c.literalPrefix = "TO_CHAR(SYS_EXTRACT_UTC(@), 'YYYY-MM-DD HH24:MI:SS.FF9')",
@@ -114,6 +119,14 @@ func mapOracle(c *column, described api.Descriptor, _ bool) {
 	if c.Type.Is(driver.Decimal) {
 		c.decode = pointForComma
 	}
+}
+
+// wholeSeconds writes a bound as a DATE holds it, moved in the direction that selects the same rows.
+func wholeSeconds(moment time.Time, comparison driver.Comparison) string {
+	if comparison == driver.AtLeast || comparison == driver.Below {
+		moment = moment.Add(time.Second - 1)
+	}
+	return moment.Format(time.DateTime)
 }
 
 // pointForComma is for a driver that prints numbers by the client's locale, whatever the session says.

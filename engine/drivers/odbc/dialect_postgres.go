@@ -13,7 +13,7 @@ import (
 )
 
 var postgres = dialect{
-	product: "Postgres", reported: []string{"postgresql"},
+	product: "Postgres", reported: []string{"postgresql"}, limitsConnections: true,
 	beginning: []string{`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
 		SET LOCAL cursor_tuple_fraction = 1; SET LOCAL row_security = on;` + pgsql.ReadSettings},
 	// psqlODBC cancels a statement only while it starts, and the work is done in the fetches.

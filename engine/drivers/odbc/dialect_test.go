@@ -138,7 +138,11 @@ func TestBounds(t *testing.T) {
 		{&openEdge, millis, literals, micros, "{ts '2026-03-01 08:00:00.000001'}"},
 		{
 			&oracle, described("DATE", api.Timestamp, 19, 0), boundStyle{pinned: true}, whole,
-			"TIMESTAMP '2026-03-01 08:00:00.000'",
+			"TO_DATE('2026-03-01 08:00:00', 'YYYY-MM-DD HH24:MI:SS')",
+		},
+		{
+			&oracle, described("DATE", api.Timestamp, 19, 0), boundStyle{}, micros,
+			"TO_DATE(?, 'YYYY-MM-DD HH24:MI:SS') type 12, 0 digits 2026-03-01 08:00:01",
 		},
 		{
 			&oracle, described("TIMESTAMP WITH TIME ZONE", api.Timestamp, 26, 6), boundStyle{}, micros + "+00",

@@ -43,6 +43,10 @@ func (Driver) Open(config driver.Config) (driver.Database, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := c.run(ctx, c.session.limits...); err != nil {
+			c.Close()
+			return nil, readError(ctx, err, "url")
+		}
 		return c.Conn, nil
 	}
 	return d, nil

@@ -14,12 +14,17 @@ import (
 var (
 	refusedLogin = regexp.MustCompile(
 		`(?i)password authentication failed|no password supplied|access denied for user|login failed`)
+	noneFree = regexp.MustCompile(`(?i)too many (connections|clients)|max_user_connections|` +
+		`remaining connection slots|no more connections allowed`)
 	refusedWrite = regexp.MustCompile(`(?i)read.?only (transaction|database)`)
 )
 
 func (a address) connectError(ctx context.Context, err error) error {
 	if explained, err := connect.ExplainedDial(ctx, err); explained {
 		return err
+	}
+	if said, ok := errors.AsType[*api.Error](err); ok && noneFree.MatchString(said.Message) {
+		return connect.NoneFree("The database", a.attribute, err)
 	}
 	if failure := a.tlsError(err); failure != nil {
 		return failure

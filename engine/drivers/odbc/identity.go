@@ -3,7 +3,6 @@ package odbc
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"path/filepath"
@@ -38,7 +37,7 @@ func (d *database) Identity(ctx context.Context) (driver.Identity, error) {
 // askIfAllowed runs a statement of one row. The row is nil if the server refuses it, which ends the transaction.
 func (c *conn) askIfAllowed(ctx context.Context, sql string) ([]string, error) {
 	rows, err := c.ask(ctx, sql)
-	if _, refused := errors.AsType[*api.Error](err); refused && !api.IsTransient(err) {
+	if isRefusal(err) {
 		return nil, c.Rollback()
 	}
 	if len(rows) == 0 || err != nil {

@@ -31,7 +31,9 @@ func (l login) manner(peer *api.Peer) api.Manner {
 		peer = nil
 	}
 	sleeps := slices.Contains(sleepingDrivers, l.known.file)
-	return api.Manner{Wide: l.wide, Unlocked: l.known.unlocked, Sleeps: sleeps, Peer: peer}
+	return api.Manner{
+		Wide: l.wide, Unlocked: l.known.unlocked, Sleeps: sleeps, Peer: peer, LoginTimeout: l.known.loginTimeout,
+	}
 }
 
 // use is what a connection is for.
@@ -107,6 +109,9 @@ func (a address) resolve() ([]login, error) {
 	}); at >= 0 {
 		known = knownDrivers[at]
 	}
+	if a, err = a.withSecrets(known, name); err != nil {
+		return nil, err
+	}
 	attempts, err := a.attempts(filepath.Base(path))
 	if err != nil {
 		return nil, err
@@ -131,6 +136,27 @@ func (a address) with(settings connstring.Pairs) address {
 		a.set(setting.Key, setting.Value)
 	}
 	return a
+}
+
+// withSecrets adds the token and the passphrase under a driver's keys, and refuses one that it has no key for.
+func (a address) withSecrets(known knownDriver, driverName string) (address, error) {
+	refusal := func(attribute, what, fix string) error {
+		return &driver.Error{
+			Attribute: attribute, What: fmt.Sprintf("The ODBC driver %q is not known to take %s", driverName, what),
+			Fix: "Remove " + attribute + ". " + fix,
+		}
+	}
+	switch {
+	case a.token != "" && known.tokenKey == "":
+		return a, refusal("token_from", "a token", "Give the token by password_from if it stands for a password, "+
+			"or else under the driver's own key in odbc.connection_string_from.")
+	case a.passphrase != "" && known.passphraseKey == "":
+		return a, refusal("key_passphrase_from", "a key's passphrase",
+			"Give the passphrase under the driver's own key in odbc.connection_string_from.")
+	}
+	return a.with(connstring.Pairs{
+		{Key: known.tokenKey, Value: a.token}, {Key: known.passphraseKey, Value: a.passphrase},
+	}), nil
 }
 
 // pairsFor escapes the settings for a driver, and adds its options.

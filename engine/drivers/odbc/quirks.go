@@ -2,6 +2,7 @@ package odbc
 
 import (
 	"strings"
+	"time"
 
 	"terraform-provider-dataload/engine/driver/connect/connstring"
 )
@@ -15,6 +16,10 @@ type knownDriver struct {
 	options string
 	// required are set whatever the user has, and asTarget too unless a source is read.
 	required, asTarget string
+	// tokenKey and passphraseKey take a token, and the passphrase of a private key. They are empty where it has none.
+	tokenKey, passphraseKey string
+	// loginTimeout is as in api.Manner.
+	loginTimeout time.Duration
 	// opensFile is set where Database is a path, which the first load creates.
 	opensFile bool
 	// unlocked is as in api.Manner.
@@ -25,8 +30,18 @@ type knownDriver struct {
 	escapes func(connstring.Pair) bool
 }
 
-// databricksAsTarget keeps the driver from rewriting statements, and from cutting the bookkeeping at 255 characters.
-const databricksAsTarget = "UseNativeQuery=1;DefaultStringColumnLength=16777216"
+// databricksDriver keeps the driver from cutting text at 255 characters, and from rewriting a target's statements. A
+// login waits for a stopped warehouse to start.
+func databricksDriver(file string) knownDriver {
+	return knownDriver{
+		file: file, required: "DefaultStringColumnLength=16777216", asTarget: "UseNativeQuery=1",
+		tokenKey: "Auth_AccessToken", loginTimeout: 15 * time.Minute,
+	}
+}
+
+func snowflakeDriver(file string) knownDriver {
+	return knownDriver{file: file, tokenKey: "Token", passphraseKey: "PRIV_KEY_FILE_PWD"}
+}
 
 var knownDrivers = []knownDriver{
 	{
@@ -46,8 +61,8 @@ var knownDrivers = []knownDriver{
 		file: "sqlite3odbc", options: "StepAPI=1;NoCreat=1;Timeout=30000", opensFile: true, unlocked: true,
 		escapes: func(connstring.Pair) bool { return false },
 	},
-	{file: "sparkodbc", asTarget: databricksAsTarget},
-	{file: "databricksodbc", asTarget: databricksAsTarget},
+	databricksDriver("sparkodbc"), databricksDriver("databricksodbc"),
+	snowflakeDriver("libSnowflake"), snowflakeDriver("libsfodbc"),
 }
 
 // escape reports whether the driver will read the value as it is meant.

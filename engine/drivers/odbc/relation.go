@@ -94,29 +94,6 @@ func (r *relation) openTable(ctx context.Context, c *conn) (err error) {
 	return nil
 }
 
-// describe prepares a query and does not run it. Some drivers run it all the same, so it selects nothing.
-func (r *relation) describe(ctx context.Context, c *conn) error {
-	statement, err := c.NewStatement(ctx)
-	if err != nil {
-		return err
-	}
-	defer statement.Close()
-	if err := statement.Prepare("SELECT * FROM " + r.name + " " + r.Alias + " WHERE 1 = 0"); err != nil {
-		return err
-	}
-	described, err := statement.Describe()
-	if err == nil && r.correctTypes != nil && len(described) > 0 {
-		err = r.correctTypes(ctx, c, r, described)
-	}
-	for _, descriptor := range described {
-		r.addColumn(r.columnOf(descriptor, r.wide))
-	}
-	if err == nil && r.inspectColumns != nil {
-		err = r.inspectColumns(ctx, c, r)
-	}
-	return err
-}
-
 // isStored reports whether the relation is a table.
 func (r *relation) isStored() bool { return r.Selection.SQL == "" && !r.table.View }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -90,6 +91,8 @@ type session struct {
 	followed bool
 	// heartbeat is the idleLimit, filled in.
 	heartbeat string
+	// limits are the address's limitSettings.
+	limits []string
 }
 
 // guard sets a new session up against the death of either end. What a server refuses is done without,
@@ -111,6 +114,7 @@ func (d *database) guard(ctx context.Context, c *conn, purpose use) error {
 			s.id.Store(&rows[0][0])
 		}
 	}
+	s.limits = d.address.limitSettings(ctx, c)
 	for _, setting := range s.rules.settings {
 		try(setting)
 	}
@@ -128,10 +132,10 @@ func (d *database) guard(ctx context.Context, c *conn, purpose use) error {
 	return cmp.Or(c.Err(), context.Cause(ctx))
 }
 
-// beginReading starts a transaction that the server ends if this process dies.
+// beginReading starts a transaction that the server ends if this process dies, and not for being long.
 func (c *conn) beginReading(ctx context.Context) error {
 	c.session.followed = false
-	if err := c.run(ctx, c.beginning...); err != nil || c.session.heartbeat == "" {
+	if err := c.run(ctx, slices.Concat(c.beginning, c.session.limits)...); err != nil || c.session.heartbeat == "" {
 		return err
 	}
 	return c.run(ctx, c.session.heartbeat)

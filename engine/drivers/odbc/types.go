@@ -45,7 +45,9 @@ type column struct {
 	misordered string
 	// digits is how many follow a timestamp's point, as described.
 	digits int
-	// boundText, if set, writes the bounds of a date or timestamp, which then go as text.
+	// boundText, if set, writes the bounds of a date or timestamp, which then go as text. boundForm is a template
+	// that turns that text back.
+	boundForm     string
 	boundText     func(time.Time, driver.Comparison) string
 	parameterType api.SQLType
 	literalPrefix string

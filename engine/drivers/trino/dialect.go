@@ -21,6 +21,7 @@ func (d *database) newDialect() driver.Dialect {
 		NotDistinct: sqltext.NotDistinct,
 		Warehouse: &driver.WarehouseDialect{
 			Pulls: true, Merge: true, Overwrites: true, CountsRows: true, Retypes: retypes, Cast: cast,
+			MatchedTwice: func(err error) bool { return isNamed(err, "MERGE_TARGET_ROW_MULTIPLE_MATCHES") },
 		},
 	}
 }

@@ -17,7 +17,7 @@ var (
 
 var (
 	bracedValue = regexp.MustCompile(`^\s*\{((?:[^}]|\}\})*)\}\s*(?:;|$)`)
-	secretKey   = regexp.MustCompile(`(?i)pwd$|password$|passphrase|passcode|secret|token$`)
+	secretKey   = regexp.MustCompile(`(?i)pwd$|password$|passphrase|passcode|secret|token$|priv_key_base64`)
 	// Drivers pass some values on as settings of their own, such as psqlODBC's pqopt.
 	nestedSecret = regexp.MustCompile(`(?i)password\s*=`)
 )

@@ -232,7 +232,7 @@ func (d *drafting) Finish(ctx context.Context, books commit.Bookkeeping) (commit
 	state, err := d.intend(ctx, intent)
 	if err == nil {
 		d.dropAll(ctx)
-	} else if sqltarget.IsRefusal(err) && d.table.Draft.Way == sqlgen.ByKey {
+	} else if d.matchedTwice(err) {
 		err = d.blameRepeatedKey(ctx, err)
 	}
 	return state, err

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/sqltarget"
 	"terraform-provider-dataload/engine/internal/commit"
+	"terraform-provider-dataload/engine/internal/commit/sqlcommit"
 	"terraform-provider-dataload/engine/internal/commit/sqlgen"
 	"terraform-provider-dataload/engine/internal/commit/sqlledger"
 	"terraform-provider-dataload/engine/internal/ledger"
@@ -139,11 +141,35 @@ func (p *promotion) moveRows(ctx context.Context) error {
 		return p.overwrite(ctx)
 	}
 	for _, statement := range p.drafted.Promote() {
-		if _, err := p.Exec(ctx, statement); err != nil {
+		_, err := p.Exec(ctx, statement)
+		if statement.Verb == driver.Delete && p.drafted.Draft.Way != sqlgen.ByRange &&
+			p.session.target.can.MayRefuseCorrelation && sqltarget.IsRefusal(err) {
+			err = p.deleteByLiterals(ctx, err)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// deleteByLiterals deletes the rows of the draft's keys with no subquery. It returns the refusal of the usual statement
+// if any remain, as they do when a key does not print exactly.
+func (p *promotion) deleteByLiterals(ctx context.Context, refusal error) error {
+	keys, err := p.Query(ctx, p.drafted.SelectDraftedKeys())
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(keys, p.drafted.Dialect.LongestList()) {
+		if _, err := p.Exec(ctx, p.drafted.DeleteKeys(some)); err != nil {
+			return err
+		}
+	}
+	left, err := sqlcommit.Count(ctx, p, p.drafted.CountSuperseded())
+	if err == nil && left > 0 {
+		return refusal
+	}
+	return err
 }
 
 // overwrite replaces the table's rows with the draft's, and sets the comment again if the table was reshaped.

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/sqltarget"
 	"terraform-provider-dataload/engine/internal/commit/sqlcommit"
+	"terraform-provider-dataload/engine/internal/commit/sqlgen"
 	"terraform-provider-dataload/engine/plan/text"
 )
 
@@ -35,8 +37,14 @@ func (d *drafting) refuseForbiddenNulls(ctx context.Context) error {
 	}
 }
 
-// blameRepeatedKey explains a refused MERGE, if the table repeats a key. Looking for that before every commit would
-// scan the table.
+// matchedTwice reports whether a MERGE by key was refused for a row that matched several.
+func (d *drafting) matchedTwice(err error) bool {
+	recognizes := d.table.Dialect.Warehouse.MatchedTwice
+	return recognizes != nil && d.table.Draft.Way == sqlgen.ByKey && sqltarget.IsRefusal(err) && recognizes(err)
+}
+
+// blameRepeatedKey explains a MERGE that matched twice, if the table repeats a key. Looking for that before every
+// commit would scan the table.
 func (d *drafting) blameRepeatedKey(ctx context.Context, refusal error) error {
 	sample, _ := d.session.Rows(d.work.Layout).SampleDuplicates(ctx, d.table.Key)
 	if len(sample.Rows) == 0 {

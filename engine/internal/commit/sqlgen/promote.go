@@ -3,6 +3,7 @@ package sqlgen
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/internal/schema"
@@ -41,6 +42,33 @@ func (t Table) deleteDrafted() driver.Statement {
 		table = t.Dialect.Quote(t.Name.Table)
 	}
 	return t.deleteMatches(t.SQL(), t.Written()+" "+staged, t.sameKey(staged, table))
+}
+
+// SelectDraftedKeys selects the draft's keys as text, for DeleteKeys.
+func (t Table) SelectDraftedKeys() string {
+	t = t.byDraftKey()
+	present := each(t.Key, func(field driver.Field) string { return t.column("t", field) + " IS NOT NULL" })
+	return "SELECT DISTINCT " + list(t.printed(t.Key)) + " FROM " + t.Written() + " t" + where(present...)
+}
+
+// DeleteKeys deletes the rows of some of the draft's keys, which it writes as literals.
+func (t Table) DeleteKeys(keys []driver.Row) driver.Statement {
+	t = t.byDraftKey()
+	matches := make([]string, len(keys))
+	for i, key := range keys {
+		equalities := make([]string, len(t.Key))
+		for j, field := range t.Key {
+			equalities[j] = t.column("", field) + " = " + t.Dialect.Literal(field.Type, key[j].String)
+		}
+		matches[i] = "(" + and(equalities...) + ")"
+	}
+	return deleteFrom(t.SQL(), strings.Join(matches, " OR "))
+}
+
+// CountSuperseded counts the pairs of a row of the table and one of the draft that have the same key.
+func (t Table) CountSuperseded() string {
+	t = t.byDraftKey()
+	return "SELECT " + t.count("*") + " FROM " + t.SQL() + " t JOIN " + t.Written() + " s ON " + t.sameKey("s", "t")
 }
 
 // insertDrafted copies the draft's rows that meet a condition. The columns that it does not name get their defaults.

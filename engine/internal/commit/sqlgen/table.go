@@ -48,8 +48,18 @@ func (t Table) columns(table string, fields []driver.Field) []string {
 func list(items ...[]string) string { return strings.Join(slices.Concat(items...), ", ") }
 
 // and joins the conditions that are not empty.
+// and puts a long list in groups, since each AND is a level of the expression and SQLite allows 1,000.
 func and(conditions ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(conditions), func(c string) bool { return c == "" }), " AND ")
+	const longestChain = 200
+	conditions = slices.DeleteFunc(slices.Clone(conditions), func(c string) bool { return c == "" })
+	if len(conditions) <= longestChain {
+		return strings.Join(conditions, " AND ")
+	}
+	var groups []string
+	for group := range slices.Chunk(conditions, longestChain) {
+		groups = append(groups, "("+and(group...)+")")
+	}
+	return and(groups...)
 }
 
 func where(conditions ...string) string {

@@ -51,6 +51,9 @@ short SQLExecDirect(void *statement, char *sql, int length) {
 #ifdef NO_TRANSACTIONS
   if (strstr(sql, "BEGIN") == sql) return fail(statement, "there are no transactions", 0);
 #endif
+#ifdef NO_SUBQUERY_IN_DELETE
+  if (strstr(sql, "DELETE") == sql && strstr(sql, "SELECT")) return fail(statement, "a DELETE cannot have a subquery", 0);
+#endif
 #ifdef NO_MERGE
   if (strstr(sql, "MERGE") == sql) return fail(statement, "there is no MERGE", 0);
 #endif
@@ -80,6 +83,21 @@ short SQLColAttribute(void *statement, unsigned short column, unsigned short fie
   const char *name = "NUMBER";
 #endif
   if (text && field == 14 && !strcmp(text, "numeric")) *length = snprintf(text, room, "%s", name);
+  return outcome;
+}
+#endif
+
+#ifdef REFUSE_RARE_TYPES
+short SQLColAttribute(void *statement, unsigned short column, unsigned short field, char *text, short room, short *length, long *number);
+
+short SQLNumResultCols(void *statement, short *count) {
+  short outcome = REAL(SQLNumResultCols)(statement, count), length;
+  for (int column = 1; outcome == SUCCESS && column <= *count; column++) {
+    char name[64] = "";
+    long unused;
+    REAL(SQLColAttribute)(statement, column, 14, name, sizeof name, &length, &unused);
+    if (!strcmp(name, "interval") || !strcmp(name, "xml")) return fail(statement, "the type is not supported", 0);
+  }
   return outcome;
 }
 #endif

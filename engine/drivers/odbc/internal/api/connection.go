@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -10,7 +11,7 @@ import (
 	"terraform-provider-dataload/engine/driver/connect/stall"
 )
 
-const loginSeconds = 10
+const usualLoginTimeout = 10 * time.Second
 
 // Manner is how a driver must be called.
 type Manner struct {
@@ -22,6 +23,8 @@ type Manner struct {
 	Unlocked bool
 	// Sleeps is set for one that uses no processor time while it waits for its server.
 	Sleeps bool
+	// LoginTimeout is how long connecting may take, and zero for the usual.
+	LoginTimeout time.Duration
 	// Peer is nil for a local file, which has no link that could go silent.
 	Peer *Peer
 }
@@ -71,7 +74,8 @@ func Connect(ctx context.Context, connectionString string, manner Manner) (*Conn
 func (c *Conn) logIn(connectionString string) error {
 	const loginTimeout = 103
 	defer c.takeTurn()()
-	c.call(c.form(manager.setConnectAttr), c.value, loginTimeout, loginSeconds, 0)
+	seconds := cmp.Or(c.manner.LoginTimeout, usualLoginTimeout) / time.Second
+	c.call(c.form(manager.setConnectAttr), c.value, loginTimeout, uintptr(seconds), 0)
 	text := encode(connectionString, c.wide)
 	err := c.check(c.call(c.form(manager.driverConnect), c.value, 0, uintptr(start(text)), terminated, 0, 0, 0, 0))
 	if err == nil && c.manner.Unlocked {

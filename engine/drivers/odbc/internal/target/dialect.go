@@ -45,6 +45,12 @@ type dialect struct {
 	stoppers func(ctx context.Context, l *link, label, mark string) ([]string, error)
 	// conflict matches the refusal of a statement that met another's, and is worth repeating.
 	conflict *regexp.Regexp
+	// matchedTwice is in the refusal of a MERGE in which a row matched several.
+	matchedTwice string
+	// beforeArrays, with {namespace} for the table's schema as SQL, runs on a connection that is to send arrays.
+	beforeArrays string
+	// limitsConnections is set where a user may be allowed only a few, and they are quick to open.
+	limitsConnections bool
 	// rowHash, if set, is the rules' RowHash.
 	rowHash func(d *dialect, fields []driver.Field, expressions []string) string
 	// speaksHTTP is set where a request that was lost is reported under a general SQLSTATE.
@@ -77,6 +83,9 @@ func (d dialect) complete(majorVersion int, hasTransactions bool) *dialect {
 	d.can.Transactions = d.begins != "" && hasTransactions
 	d.can.Overwrites = d.overwrites != ""
 	d.can.Cast = d.cast
+	if d.can.Merge {
+		d.can.MatchedTwice = func(refusal error) bool { return strings.Contains(refusal.Error(), d.matchedTwice) }
+	}
 	r := &d.rules
 	r.Warehouse, r.Loader, r.SharesWrites = &d.can, "ODBC", !d.oneAtATime
 	r.TypeName, r.Literal, r.Misorders = d.typeName, d.literal, d.isText

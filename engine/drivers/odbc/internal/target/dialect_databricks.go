@@ -67,11 +67,12 @@ var databricks = dialect{
 		overwrites:  "INSERT OVERWRITE TABLE {name} ({columns}) SELECT {columns} FROM {from}",
 		remakes:     "CREATE OR REPLACE TABLE {name}" + databricksProperties + " AS SELECT * FROM {from}",
 	},
-	quoteText:  func(text string) string { return "'" + databricksEscapes.Replace(text) + "'" },
-	settings:   []string{"SET timezone = UTC"},
-	now:        "SELECT unix_millis(current_timestamp())",
-	conflict:   regexp.MustCompile(`DELTA_CONCURRENT_|DELTA_METADATA_CHANGED|Concurrent\w+Exception`),
-	speaksHTTP: true, rowHash: databricksHash,
+	quoteText:    func(text string) string { return "'" + databricksEscapes.Replace(text) + "'" },
+	settings:     []string{"SET timezone = UTC"},
+	now:          "SELECT unix_millis(current_timestamp())",
+	conflict:     regexp.MustCompile(`DELTA_CONCURRENT_|DELTA_METADATA_CHANGED|Concurrent\w+Exception`),
+	matchedTwice: "multiple source rows matched",
+	speaksHTTP:   true, rowHash: databricksHash,
 	// Its driver runs an array row by row, and takes 256 parameters at most.
 	methods: []string{byStatements}, statementBytes: 4 << 20, longestStatement: 16 << 20,
 }

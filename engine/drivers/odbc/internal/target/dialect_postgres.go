@@ -84,6 +84,7 @@ var postgres = dialect{
 	now: "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint",
 	stoppers: stoppersBy(
 		"SELECT 'SELECT pg_terminate_backend(' || pid || ')' FROM pg_stat_activity WHERE application_name = {label}"),
+	matchedTwice: "cannot affect row a second time", limitsConnections: true,
 	conflict: regexp.MustCompile(`deadlock detected`),
 	methods:  []string{byStatements, byArrays}, loopsOverArrays: true, statementBytes: 256 << 10,
 }

@@ -91,8 +91,11 @@ var snowflake = dialect{
 			`FROM TABLE(information_schema.query_history_by_user(RESULT_LIMIT => 10000))
 		WHERE query_tag = {label} ` +
 			`AND UPPER(execution_status) IN ('RUNNING', 'QUEUED', 'BLOCKED', 'RESUMING_WAREHOUSE')`),
-	conflict:   regexp.MustCompile(`(?i)number of waiters|deadlock`),
-	speaksHTTP: true, rowHash: snowflakeHash,
+	conflict:     regexp.MustCompile(`(?i)number of waiters|deadlock`),
+	matchedTwice: "Duplicate row detected during DML action",
+	// The driver uploads a large array to a temporary stage, which it makes in the current schema.
+	beforeArrays: "USE SCHEMA {namespace}",
+	speaksHTTP:   true, rowHash: snowflakeHash,
 	methods: []string{byArrays, byStatements}, statementBytes: 1 << 20, statementRows: 16_384,
 }
 

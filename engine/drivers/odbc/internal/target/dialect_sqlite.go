@@ -15,8 +15,9 @@ var sqlite = dialect{
 		Product: "SQLite", FoldName: sqltext.LowerASCII, Quote: sqltext.Name,
 		Table: func(name driver.Name) string { return sqltext.Name(name.Schema + "." + name.Table) },
 		Exact: exactText("(@ COLLATE BINARY)"), LooseKeys: true, NotDistinct: operator("IS"),
-		MaxListed: 40_000, // a statement may be limited to a million bytes
-		Bytewise:  func(expression string) string { return sqltext.Fill("(@ COLLATE BINARY)", expression) },
+		MaxColumns: 2000,
+		MaxListed:  40_000, // a statement may be limited to a million bytes
+		Bytewise:   func(expression string) string { return sqltext.Fill("(@ COLLATE BINARY)", expression) },
 	},
 	can:      driver.WarehouseDialect{CountsRows: true, DeletesByList: true, RanksByWindow: true},
 	reported: regexp.MustCompile(`(?i)sqlite`),

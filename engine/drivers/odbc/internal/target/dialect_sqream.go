@@ -30,7 +30,7 @@ var sqream = dialect{
 		},
 		NotDistinct: sqltext.EqualOrBothNull,
 	},
-	can:      driver.WarehouseDialect{BareCorrelation: true, StaysInSchema: true},
+	can:      driver.WarehouseDialect{BareCorrelation: true, MayRefuseCorrelation: true, StaysInSchema: true},
 	reported: regexp.MustCompile(`(?i)sqream`),
 	types: types{
 		homes: map[driver.Kind]home{

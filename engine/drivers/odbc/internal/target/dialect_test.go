@@ -119,7 +119,7 @@ func writeSamples(t *testing.T, l *link, fields []driver.Field, method string) {
 			record, records = records[0], nil
 			return record, nil
 		},
-	}, driver.Purpose{Writers: 1, Options: options})
+	}, driver.Purpose{Table: orders, Writers: 1, Options: options})
 	must(t, err)
 }
 

@@ -23,9 +23,12 @@ type link struct {
 }
 
 func (l *link) Close() error {
-	if l.spent {
+	switch {
+	case l.spent:
 		l.conn.Close()
-	} else {
+	case l.limitsConnections:
+		l.pool.spares.PutBriefly(l.conn)
+	default:
 		l.pool.spares.Put(l.conn)
 	}
 	return nil

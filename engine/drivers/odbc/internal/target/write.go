@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -63,6 +64,12 @@ func (l *link) Write(ctx context.Context, write driver.Write, purpose driver.Pur
 					return 0, nil
 				}
 				defer func() { _ = own.Close() }()
+			}
+			if name == byArrays && l.beforeArrays != "" {
+				schema := l.rules.Quote(purpose.Table.Schema)
+				if err := own.run(ctx, strings.ReplaceAll(l.beforeArrays, "{namespace}", schema)); err != nil {
+					return 0, err
+				}
 			}
 			return 0, newWriter(own, write, name, purpose.Options).run(ctx)
 		}); err != nil {
@@ -155,7 +162,7 @@ func (w *writer) send(ctx context.Context, rows int) error {
 		return nil
 	}
 	err := w.method.send(ctx, w.block.columns, rows)
-	if said, ok := errors.AsType[*api.Error](err); ok && sqltarget.IsRefusal(err) {
+	if said, ok := errors.AsType[*api.Error](err); ok && sqltarget.IsRefusal(err) && w.link.trouble(said) == nil {
 		return w.rejection(said, w.culprit(ctx, rows))
 	}
 	w.block.shift(rows)

@@ -17,6 +17,8 @@ CREATE TRANSIENT TABLE "RAW"."_DATALOAD_STAGE_1" ("V0" BOOLEAN);
 
 SELECT COUNT(*) FROM "RAW"."_DATALOAD_STAGE_1";
 
+USE SCHEMA "RAW";
+
 -- C type, SQL type, size and digits: 1,12,0,0 1,12,0,0 1,12,0,0 1,12,0,0 1,12,0,0 -8,-9,0,0 1,12,0,0 1,12,0,0 -8,-9,0,0 1,12,0,0 1,12,0,0 1,12,0,0 1,12,0,0 1,12,0,0 -8,-9,0,0 -8,-9,0,0 -8,-9,0,0 1,12,0,0
 INSERT INTO "RAW"."_DATALOAD_STAGE_1" ("V0", "V1", "V2", "V3", "V4", "V5", "V6", "V7", "V8", "V9", "V10", "V11", "V12", "V13", "V14", "V15", "V16", "_LOADED_AT") VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?);
 
