@@ -239,3 +239,22 @@ func TestAUserLimitedToThreeConnectionsLoadsEverything(t *testing.T) {
 		r.WantRows("select sum(v = 'b'), count(*) from s__t4", "9|499")
 	})
 }
+
+// Following this change table takes all three connections, so further readers must give way.
+func TestAnInheritedChangeTableMayBeWrittenWithItsDatabase(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, testenv.MariaDBFlavor, testenv.MariaDBFlavor)
+	r.fill(3)
+	r.SQL("create table t_log (n int auto_increment primary key, operation char(1), id int)")
+	r.Table.Source.From.URL = r.userWith(r.source, "select, process on *.*")
+	r.SQL("alter user user_" + r.source.Name + "@'127.0.0.1' with max_user_connections 3")
+	r.Table.Table, r.Table.Read = r.source.Name+".t", plan.Read{Threads: 4, SplitColumn: "id"}
+	r.Table.Source.Changes = plan.Changes{
+		From: plan.FromTable, Table: "{schema}.{table}_log", OrderColumn: "n", OperationColumn: "operation",
+	}
+	r.Load()
+	r.SQL("update t set v = 'b' where id = 2; insert into t_log (operation, id) values ('U', 2)")
+	r.WantPlan(r.source.Name + ".t_log")
+	r.Load()
+	r.WantRows("select v from t order by id", "a", "b", "a")
+}

@@ -40,7 +40,8 @@ func (r *relation) describeList(ctx context.Context, c *conn, list string) ([]ap
 		return nil, err
 	}
 	defer statement.Close()
-	if err := statement.Prepare("SELECT " + list + " FROM " + r.name + " " + r.Alias + " WHERE " + nothing); err != nil {
+	query := "SELECT " + list + " FROM " + r.name + " " + r.Alias + " WHERE " + nothing
+	if err := statement.Prepare(query); err != nil {
 		return nil, err
 	}
 	return statement.Describe()
