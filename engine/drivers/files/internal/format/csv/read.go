@@ -1,9 +1,11 @@
 package csv
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
+	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -33,52 +35,60 @@ func (r *relation) Count(ctx context.Context, query driver.Query) (rows int64, e
 	return rows, err
 }
 
-// eachRow calls prepare for each of the query's files, and what that returns for each of its rows.
-func (r *relation) eachRow(
-	ctx context.Context, query driver.Query, prepare func(driver.File, *records.File) (func() error, error),
-) error {
-	var rows int64
-	wanted := func() bool { return query.Limit == 0 || rows < query.Limit }
+// prepareFile is called for an open file, and returns what to call for each of its rows.
+type prepareFile func(driver.File, *records.File) (func() error, error)
+
+// eachRow goes through the rows of the query's files.
+func (r *relation) eachRow(ctx context.Context, query driver.Query, prepare prepareFile) error {
+	left := cmp.Or(query.Limit, math.MaxInt64)
 	for _, p := range r.partsOf(query) {
-		if !wanted() {
+		if left == 0 {
 			break
 		}
-		var ending *ending
+		var seen *ending
 		err := r.open(ctx, p, func(f *records.File) error {
-			ending = r.newEnding(p.file, f.Layout)
-			ending.partial = p.start > 0
-			if !p.isLast() {
-				f.EndsEarly()
-			}
+			seen = r.newEnding(p.file, f.Layout)
 			take, err := prepare(p.file, f)
-			for err == nil && wanted() {
-				if err = f.Next(); records.IsEnd(err) {
-					ending.reached = p.isLast()
-					return nil
-				} else if err != nil {
-					return err
-				}
-				ending.see(f)
-				rows++
-				if err = take(); err != nil && p.end == 0 {
-					// A total's label is the likeliest value not to fit, and has a better error.
-					ending.reached = records.IsEnd(f.Next())
-				}
+			if err != nil {
+				return err
 			}
-			return err
+			return p.takeRows(f, left, seen, take)
 		})
-		if err == nil && ending.rows == 0 && p.end > 0 && (p.start == 0 || p.isLast()) {
-			return r.readWhole()
-		}
-		if ending != nil {
-			if total := r.refuseTotal(ctx, ending); total != nil {
+		if seen != nil {
+			if total := r.refuseTotal(ctx, seen); total != nil {
 				return total
 			}
 		}
-		if err != nil && p.end > 0 && ctx.Err() == nil && !driver.IsTransient(err) {
+		switch cut := p.end > 0; {
+		case err != nil && cut && ctx.Err() == nil && !driver.IsTransient(err):
+			return r.readWhole()
+		case err != nil:
+			return err
+		case cut && seen.rows == 0 && (p.start == 0 || p.isLast()):
 			return r.readWhole()
 		}
-		if err != nil {
+		left -= seen.rows
+	}
+	return nil
+}
+
+// takeRows calls take for up to limit of the part's rows, and shows each to seen.
+func (p part) takeRows(f *records.File, limit int64, seen *ending, take func() error) error {
+	seen.partial = p.start > 0
+	if !p.isLast() {
+		f.EndsEarly()
+	}
+	for seen.rows < limit {
+		if err := f.Next(); records.IsEnd(err) {
+			seen.reached = p.isLast()
+			return nil
+		} else if err != nil {
+			return err
+		}
+		seen.see(f)
+		if err := take(); err != nil {
+			// The value that does not fit may be a total's label, which has a better error.
+			seen.reached = p.end == 0 && records.IsEnd(f.Next())
 			return err
 		}
 	}
