@@ -38,6 +38,7 @@ require (
 	github.com/klauspost/compress v1.21.0
 	github.com/microsoft/go-mssqldb v1.12.0
 	github.com/shirou/gopsutil/v4 v4.26.10
+	github.com/sqlc-dev/teesql v1.2.0
 	github.com/yuin/goldmark v1.7.7
 	github.com/zeebo/xxh3 v1.1.0
 	gocloud.dev v0.49.0

@@ -147,10 +147,12 @@ func ledgerStatements(t *testing.T) []string {
 	})
 }
 
-// No server checks these, so a change to one must be read as T-SQL before the file is updated.
+// These are parsed but no server runs them, so a change to one must be read for its meaning before the file
+// is updated.
 func TestTheEnginesStatements(t *testing.T) {
 	const path = "testdata/statements.sql"
 	all := slices.Concat(strategyStatements(t), comparisonStatements(t), ledgerStatements(t))
+	wantTSQL(t, all)
 	got := strings.Join(all, ";\n\n") + ";\n"
 	if *update {
 		must(t, os.WriteFile(path, []byte(got), 0o644))

@@ -42,7 +42,8 @@ const null = "NULL"
 var little = binary.LittleEndian
 
 // fakeServer speaks enough TDS on loopback for the real library. It runs no SQL: it keeps what it is sent,
-// and answers from rules. Every table that it is asked about has the same columns.
+// and answers from rules. Every table that it is asked about has the same columns. The test fails if a
+// statement does not parse.
 type fakeServer struct {
 	t       *testing.T
 	address string
@@ -77,6 +78,7 @@ func newFakeServer(t *testing.T, table ...column) *fakeServer {
 	must(t, err)
 	t.Cleanup(func() { _ = listener.Close() })
 	s := &fakeServer{t: t, address: listener.Addr().String(), table: table}
+	t.Cleanup(func() { wantTSQL(t, texts(s.sent(""))) })
 	s.on("sp_getapplock", textResult([]string{"0"}))
 	s.on("ROWCOUNT_BIG", textResult([]string{"7"}))
 	s.on("sys.dm_tran_locks", textResult())

@@ -11,7 +11,8 @@ func TestAPolicyIsRefusedUntilAccepted(t *testing.T) {
 	s := newFakeSource(t, identityKey())
 	earlier := s.relation(driver.Selection{})
 	s.on("sys.security_predicates", textResult([]string{"policy", "raw", "orders", "by tenant"}))
-	wantFailure(t, earlier.Read(t.Context(), driver.Query{}, checkedAllocator(t), nil), "row_security", "by tenant")
+	query := driver.Query{Fields: []driver.Field{{Name: identityKey().name, Type: identityKey().portable()}}}
+	wantFailure(t, earlier.Read(t.Context(), query, checkedAllocator(t), nil), "row_security", "by tenant")
 	for _, sql := range []string{"", "select count(*) n from raw.orders"} {
 		_, err := s.open().Select(t.Context(), driver.Selection{Table: "raw.orders", SQL: sql})
 		wantFailure(t, err, "row_security", "by tenant")

@@ -101,16 +101,16 @@ func TestIdentityValuesAreInsertedOnlyWhenListed(t *testing.T) {
 	s := newFakeServer(t, id, declared("v", "int"))
 	tx := s.begin(driver.Purpose{Table: orders})
 	for _, statement := range []driver.Statement{
-		{Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v], [i]]d]) SELECT", Columns: []string{"v", "i]d"}},
+		{Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v], [i]]d]) SELECT 1, 2", Columns: []string{"v", "i]d"}},
 		{Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v]) SELECT s.[i]]d]", Columns: []string{"v"}},
-		{Verb: driver.Insert, Table: "[raw].[other]", Rest: "([i]]d]) SELECT", Columns: []string{"i]d"}},
+		{Verb: driver.Insert, Table: "[raw].[other]", Rest: "([i]]d]) SELECT 1", Columns: []string{"i]d"}},
 	} {
 		if rows, err := tx.Exec(t.Context(), statement); rows != 7 || err != nil {
 			t.Fatalf("%s gave %d, %v", statement.SQL(), rows, err)
 		}
 	}
 	s.wantScript("1 BEGIN", "1 SET IDENTITY_INSERT [raw].[orders] ON",
-		"1 INSERT INTO [raw].[orders] ([v], [i]]d]) SELECT; SELECT ROWCOUNT_BIG()",
+		"1 INSERT INTO [raw].[orders] ([v], [i]]d]) SELECT 1, 2; SELECT ROWCOUNT_BIG()",
 		"1 SET IDENTITY_INSERT [raw].[orders] OFF", "1 INSERT INTO [raw].[orders] ([v])", "1 INSERT INTO [raw].[other]")
 }
 

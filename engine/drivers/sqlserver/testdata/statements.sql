@@ -40,7 +40,7 @@ SELECT CASE t.[boolean] WHEN 1 THEN N'true' WHEN 0 THEN N'false' END, CONVERT(nv
 
 SELECT MIN(CONVERT(nvarchar(max), t.[k])), MIN(LEFT(CONVERT(nvarchar(50), t.[seen], 121), 26)), MIN(CONVERT(nvarchar(max), t.[note], 1)) FROM [raw].[orders] t WHERE t.[k] IS NOT NULL AND t.[seen] IS NOT NULL AND t.[note] IS NOT NULL GROUP BY (CONVERT(varbinary(max), t.[k]) + 0x01), t.[seen], (CONVERT(varbinary(max), t.[note]) + 0x01) HAVING COUNT(*) > 1 ORDER BY (CONVERT(varbinary(max), t.[k]) + 0x01), t.[seen], (CONVERT(varbinary(max), t.[note]) + 0x01) OFFSET 0 ROWS FETCH NEXT 5 ROWS ONLY;
 
-SELECT COUNT_BIG(*) FROM [raw].[orders] WHERE ROUND([n], 4) <> [n] OR [n] NOT BETWEEN -.9999 AND .9999;
+SELECT COUNT_BIG(*) FROM [raw].[orders] WHERE ROUND([n], 4) <> [n] OR [n] NOT BETWEEN -0.9999 AND 0.9999;
 
 INSERT INTO [raw].[scratch] ([k]) SELECT t.[k] FROM [raw].[orders] t LEFT JOIN [raw].[stage] _dataload_staged ON _dataload_staged.[k] = t.[k] AND (CONVERT(varbinary(max), _dataload_staged.[k]) + 0x01) = (CONVERT(varbinary(max), t.[k]) + 0x01) WHERE _dataload_staged.[k] IS NULL AND t.[_deleted_at] IS NULL AND COALESCE(t.[_dataload_hash], 0) IN (SELECT l.[_dataload_hash] FROM [raw].[hashes] l);
 

@@ -72,7 +72,7 @@ func (t Table) SampleDuplicates(fields []driver.Field, limit int) string {
 
 // CountAltered selects how many values of an exact number would not survive a conversion to another.
 func (t Table) CountAltered(field driver.Field, to driver.Type) string {
-	highest := strings.Repeat("9", to.Precision-to.Scale) + "." + strings.Repeat("9", to.Scale)
+	highest := cmp.Or(strings.Repeat("9", to.Precision-to.Scale), "0") + "." + strings.Repeat("9", to.Scale)
 	lowest := "-" + highest
 	if bits := map[driver.Kind]int{driver.Smallint: 16, driver.Integer: 32, driver.Bigint: 64}[to.Kind]; bits > 0 {
 		limit := int64(math.MaxInt64) >> (64 - bits)
