@@ -27,6 +27,7 @@ func (r *relation) Abilities() driver.RelationAbilities {
 func (s *session) Abilities() driver.InspectionAbilities {
 	return driver.InspectionAbilities{
 		CheckLoad:     s.CheckLoad,
+		CheckColumns:  s.CheckColumns,
 		BlockingViews: s.BlockingViews,
 		Cascades:      s.Cascades,
 	}

@@ -10,6 +10,10 @@ import (
 	"terraform-provider-dataload/engine/plan"
 )
 
+func (s *fakeServer) connection() plan.Connection {
+	return plan.Connection{URL: "sqlserver://etl@" + s.address + "/shop?encrypt=disable"}
+}
+
 // loadInto has the engine load a source's one row into a new table, and returns the server that has that.
 func loadInto(t *testing.T, source *fakeServer, columns ...column) *fakeServer {
 	source.on("COUNT_BIG", textResult([]string{"1", "5"}))
@@ -25,12 +29,9 @@ func loadInto(t *testing.T, source *fakeServer, columns ...column) *fakeServer {
 
 	loader := engine.New(engine.Options{Drivers: []driver.Driver{Driver{}}, Allocator: checkedAllocator(t)})
 	defer func() { must(t, loader.Close()) }()
-	at := func(s *fakeServer) plan.Connection {
-		return plan.Connection{URL: "sqlserver://etl@" + s.address + "/shop?encrypt=disable"}
-	}
 	proposal, err := loader.Plan(t.Context(), plan.Table{
-		Source: plan.Source{Name: "shop", Schema: "raw", From: at(source), To: at(target)}, Table: "raw.orders",
-		TargetTable: "sales",
+		Source: plan.Source{Name: "shop", Schema: "raw", From: source.connection(), To: target.connection()},
+		Table:  "raw.orders", TargetTable: "sales",
 	})
 	must(t, err)
 	target.wantScript()
