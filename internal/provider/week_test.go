@@ -89,7 +89,7 @@ func (w *week) wantWrittenSince(loads int, want ...string) {
 }
 
 func (w *week) firstLoad() {
-	w.wantText(w.refused(6, "plan"),
+	w.wantText(w.refused(5, "plan"),
 		"Two resources would load raw.shop__customers", "leave out their schemas", "Set table_names =",
 		"The target ignores letter case in names", "lookup(",
 		`The column name "ID" of public.imports is the same to DuckDB as "id"`,
