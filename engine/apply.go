@@ -220,7 +220,7 @@ func (e *Engine) load(
 	}
 	load.Feed, load.State, load.Options = p.feed, p.state, e.runOptions(p)
 	result, err := load.Run(ctx)
-	return result, cmp.Or(p.state.Schema.Outgrown(err), err)
+	return result, cmp.Or(p.state.Schema.Outgrown(err), p.state.Schema.Unsized(err))
 }
 
 // isDue looks at the source if nothing else calls for a load. Another apply, or the one whose state was lost, may have

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"terraform-provider-dataload/engine/driver"
@@ -103,7 +104,10 @@ func (e *Engine) plan(ctx context.Context, table plan.Table, before *plan.Table,
 	}
 	var proposal *plan.Plan
 	err := e.queue.Do(ctx, queue.Others, func() (err error) {
-		proposal, err = e.propose(ctx, blank.Settings(), before, conclude)
+		proposal, err = e.propose(ctx, blank.Settings(), before, nil, conclude)
+		if err == nil && proposal.Seen.Numbers != nil {
+			proposal, err = e.propose(ctx, blank.Settings(), before, proposal.Seen.Numbers, conclude)
+		}
 		return err
 	})
 	if proposal != nil {
@@ -119,19 +123,22 @@ func (e *Engine) plan(ctx context.Context, table plan.Table, before *plan.Table,
 	return proposal, nil
 }
 
+// propose plans with some types for the loose columns. Given none, it finds out whether they need any. If they do, the
+// plan has those as its Seen.Numbers, and is to be made again with them.
 func (e *Engine) propose(
-	ctx context.Context, table plan.Table, before *plan.Table, conclude planner,
+	ctx context.Context, table plan.Table, before *plan.Table, numbers map[string]driver.Type, conclude planner,
 ) (*plan.Plan, error) {
 	p, err := e.newPreparation(ctx, table, before, nil)
 	if err != nil {
 		return nil, err
 	}
-	p.selection.Threads = 1
+	p.selection.Threads, p.attempt.planned.Numbers = 1, numbers
 	if err := e.probes.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer e.probes.Release(1)
-	defer p.feed.Close()
+	closeFeed := sync.OnceFunc(p.feed.Close)
+	defer closeFeed()
 	view := &targetView{target: p.target}
 	defer view.release()
 
@@ -146,8 +153,16 @@ func (e *Engine) propose(
 	if err == nil && proposal.Loads {
 		err = e.examineLoad(ctx, p, view, proposal)
 	}
+	if err == nil && numbers == nil {
+		view.release()
+		closeFeed()
+		numbers, err = p.sizeNumbers(ctx, proposal)
+	}
 	if err != nil {
 		return &plan.Plan{Seen: p.feed.Seen()}, err
+	}
+	if proposal.Seen.Numbers = nil; len(numbers) > 0 {
+		proposal.Seen.Numbers = numbers
 	}
 	return proposal, nil
 }

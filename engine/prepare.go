@@ -34,7 +34,7 @@ type preparation struct {
 	selection driver.Selection
 	origin    func() (ledger.Origin, error)
 
-	// attempt is zero in a plan.
+	// attempt has at most the planned Numbers in a plan.
 	attempt attempt
 	// The rest is set by prepare.
 	state       feed.State
@@ -135,7 +135,7 @@ func (p *preparation) resolveSchema(
 	p.warnings = description.Warnings
 	p.state.Schema, err = schema.New(schema.Facts{
 		Table: p.table, Rules: p.feed.Rules(), Source: description, Target: p.target.Traits(), Existing: existing,
-		Narrow: narrow, FoundTypes: p.foundTypes,
+		Narrow: narrow, FoundTypes: p.foundTypes, Numbers: p.attempt.planned.Numbers,
 	})
 	if missedKey := relation.Abilities().MissedKey; missedKey != nil && errors.Is(err, schema.ErrNoKey) {
 		if missed := missedKey(ctx); len(missed) > 0 {

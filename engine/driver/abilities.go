@@ -51,6 +51,9 @@ type RelationAbilities struct {
 	Estimate func(ctx context.Context, query Query) (Estimate, error)
 	// Explain checks that the query's fields, cursor and slice can be read, and says how. It reads no rows.
 	Explain func(ctx context.Context, query Query) (Explanation, error)
+	// Unfit reports, for each of the query's fields, whether its decimal type fails to hold one of the values. It is
+	// asked of Loose columns. Where it is nil, the engine reads their values.
+	Unfit func(ctx context.Context, query Query) ([]bool, error)
 	// MissedKey looks in a second place for a primary key that the Description lacks. It is only for
 	// messages, so it returns nothing when it fails.
 	MissedKey func(ctx context.Context) []string

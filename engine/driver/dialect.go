@@ -45,6 +45,10 @@ type Dialect struct {
 	Overflows func(columns []Field) bool
 	// Tick is the finest step of the timestamps that TypeName declares. Zero is a microsecond.
 	Tick time.Duration
+	// FourDigitYears is set where dates and timestamps must lie in the years 1 to 9999.
+	FourDigitYears bool
+	// LacksFloat reports the floats that the target would refuse or change. It is nil where there are none.
+	LacksFloat func(number float64) bool
 	// Misorders reports whether the target fails to sort a number, date or timestamp type by value. It is nil where all
 	// of them sort by value.
 	Misorders func(t Type) bool

@@ -82,7 +82,7 @@ type Relation interface {
 	// Abilities says what else the relation can do.
 	Abilities() RelationAbilities
 	// Read passes the query's rows to emit, in batches that emit must release. It returns an error for a value that
-	// does not fit its field's type exactly.
+	// does not fit its field's type exactly, unless the field's Inexact says otherwise.
 	Read(ctx context.Context, query Query, mem memory.Allocator, emit func(arrow.RecordBatch) error) error
 	// Count counts the query's rows.
 	Count(ctx context.Context, query Query) (int64, error)
@@ -161,6 +161,9 @@ type Column struct {
 	// Custom is set for a type that such a target has only if it was given it.
 	Custom *CustomType
 	Order  Order
+	// Loose is set for a number that declares no precision, or more than MaxPrecision. Type is then only the Decimal
+	// to try first. The engine chooses one that holds the values, or else Text.
+	Loose bool
 	// Finer is set when its values may have more digits after the second than Type holds.
 	Finer bool
 	// Indexed is set when the column leads an index that keeps it in order.

@@ -34,6 +34,9 @@ const (
 // MaxPrecision is the most digits that a Decimal holds.
 const MaxPrecision = 38
 
+// UsualScale is that of a Loose column which declares none.
+const UsualScale = 9
+
 var plainKinds = []Kind{
 	Boolean, Smallint, Integer, Bigint, Real, Double, Text, Binary,
 	Date, Time, Timestamp, Timestamptz, Interval, UUID, JSON,
@@ -46,6 +49,11 @@ type Type struct {
 	Precision, Scale int
 	// List makes it a one-dimensional list of Kind.
 	List bool
+}
+
+// WidestDecimal has the most digits, with that many of them after the point.
+func WidestDecimal(scale int) Type {
+	return Type{Kind: Decimal, Precision: MaxPrecision, Scale: min(scale, MaxPrecision)}
 }
 
 // Element returns the type of a list's items.
@@ -109,6 +117,8 @@ type Field struct {
 	// Chosen is set in a Query when the user chose the type of an Inferred column, and so accepts
 	// that "007" is the number 7.
 	Chosen bool
+	// Inexact is set in a Query when the user lets values that do not fit be changed.
+	Inexact *Inexact
 }
 
 // Carried returns the type in which the field's values travel.

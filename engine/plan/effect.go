@@ -48,8 +48,8 @@ const (
 const (
 	AddColumn    EffectKind = "add_column"
 	RenameColumn EffectKind = "rename_column"
-	// WidenColumn gives it a type that holds all its values. ConvertColumn converts them to a type that a setting
-	// names. RetypeColumn is any other change, in a table that is loaded anew.
+	// WidenColumn gives it a type that holds all its values. ConvertColumn converts them to text, or to a type that a
+	// setting names. RetypeColumn is any other change, in a table that is loaded anew.
 	WidenColumn   EffectKind = "widen_column"
 	ConvertColumn EffectKind = "convert_column"
 	RetypeColumn  EffectKind = "retype_column"

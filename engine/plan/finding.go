@@ -1,5 +1,7 @@
 package plan
 
+import "terraform-provider-dataload/engine/driver"
+
 // Finding is what a look at the source showed, compared with the last load. Its zero value means that nobody looked.
 type Finding struct {
 	// Unseen is set when the look failed, and Stale when the target did not hold what the settings had loaded.
@@ -34,6 +36,8 @@ type Finding struct {
 	AllFiles *FileSet  `json:"all_files,omitempty"`
 	// LateFile is a new one that sorts before one already loaded.
 	LateFile string `json:"late_file,omitempty"`
+	// Numbers are the types that hold the values of the source's loose columns, where those were measured.
+	Numbers map[string]driver.Type `json:"numbers,omitempty"`
 }
 
 // FileSet sums up some files.

@@ -14,6 +14,8 @@ type Load struct {
 
 	CursorColumn, CursorFrom, CursorTo               string
 	RowsRead, RowsInserted, RowsUpdated, RowsDeleted int64
+	// ValuesInexact is how many values were rounded or made NULL. It is nil unless OnInexact allows that.
+	ValuesInexact *int64
 
 	// Found is nil unless the load compared the whole table.
 	Found *Differences

@@ -10,12 +10,16 @@ import (
 	"terraform-provider-dataload/engine/driver"
 )
 
+// AnyColumn is the key of OnInexact that stands for the columns which it does not name.
+const AnyColumn = "*"
+
 // Source pairs two connections, and holds the defaults of its tables.
 type Source struct {
 	Name          string
 	From, To      Connection
 	Schema        string
 	TypeOverrides map[string]string
+	OnInexact     map[string]driver.InexactRule
 	NameCase      NameCase
 	WriteStrategy Strategy
 	LoadWhen      LoadWhen
@@ -51,11 +55,13 @@ type Table struct {
 	ExcludeColumns []string
 	RenameColumns  map[string]string
 	ColumnTypes    map[string]string
-	Filter         string
-	Limit          int64
-	Partitions     []string
-	RowID          bool
-	RowSecurity    RowSecurity
+	// OnInexact is by column, with AnyColumn for the others.
+	OnInexact   map[string]driver.InexactRule
+	Filter      string
+	Limit       int64
+	Partitions  []string
+	RowID       bool
+	RowSecurity RowSecurity
 
 	WriteStrategy  Strategy
 	UniqueKey      []string

@@ -46,6 +46,10 @@ const (
 	// of Columns that is new and so becomes text, or that has the enum already.
 	EnumLandsAsText WarningKind = "enum_lands_as_text"
 	EnumLacksLabel  WarningKind = "enum_lacks_label"
+	// NumbersAsText has the Columns whose numbers no decimal holds.
+	NumbersAsText WarningKind = "numbers_as_text"
+	// TimesTooFine has the source's Columns that may have more digits after the second than can be loaded.
+	TimesTooFine WarningKind = "times_too_fine"
 	// TargetDamaged is for an edit in the target that the source cannot mend. It is given once.
 	TargetDamaged WarningKind = "target_damaged"
 	// ColumnMayBeRenamed has the Columns that the source lost, and those that it Gained.

@@ -107,8 +107,32 @@ func sourceSettings(s *plan.Source) []setting {
 	)
 }
 
-func sourceMaps(s *plan.Source) map[string]*map[string]string {
-	return map[string]*map[string]string{"type_overrides": &s.TypeOverrides, "bulk_options": &s.BulkOptions}
+// mapSetting ties the keys of a handle that begin with one attribute to a map.
+type mapSetting struct {
+	entries func(prefix string) []setting
+	set     func(name, value string)
+}
+
+func mapOf[T ~string](values *map[string]T) mapSetting {
+	entries := func(prefix string) (settings []setting) {
+		for _, name := range slices.Sorted(maps.Keys(*values)) {
+			settings = append(settings, textSetting(prefix+name, new((*values)[name])))
+		}
+		return settings
+	}
+	return mapSetting{entries, func(name, value string) {
+		if *values == nil {
+			*values = map[string]T{}
+		}
+		(*values)[name] = T(value)
+	}}
+}
+
+func sourceMaps(s *plan.Source) map[string]mapSetting {
+	return map[string]mapSetting{
+		"type_overrides": mapOf(&s.TypeOverrides), "bulk_options": mapOf(&s.BulkOptions),
+		"on_inexact": mapOf(&s.OnInexact),
+	}
 }
 
 // OfConnection holds every setting, and no secret.
@@ -120,10 +144,7 @@ func OfConnection(connection plan.Connection) string {
 func OfSource(source plan.Source) string {
 	settings := sourceSettings(&source)
 	for _, attribute := range slices.Sorted(maps.Keys(sourceMaps(&source))) {
-		entries := *sourceMaps(&source)[attribute]
-		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			settings = append(settings, textSetting(attribute+"."+name, new(entries[name])))
-		}
+		settings = append(settings, sourceMaps(&source)[attribute].entries(attribute+".")...)
 	}
 	return writeHandle(sourceKind, settings)
 }
@@ -193,14 +214,11 @@ func Source(handle string) (source plan.Source, err error) {
 	rest, ok := readHandle(handle, sourceKind, sourceSettings(&source))
 	for key, value := range rest {
 		attribute, name, _ := strings.Cut(key, ".")
-		entries := sourceMaps(&source)[attribute]
-		if entries == nil {
+		entries, known := sourceMaps(&source)[attribute]
+		if !known {
 			return source, notHandle("source", sourceKind)
 		}
-		if *entries == nil {
-			*entries = map[string]string{}
-		}
-		(*entries)[name] = value
+		entries.set(name, value)
 	}
 	if !ok {
 		return source, notHandle("source", sourceKind)

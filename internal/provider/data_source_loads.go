@@ -47,6 +47,7 @@ type loadModel struct {
 	Compared        bool         `tfsdk:"compared"`
 	RowsNew         *int64       `tfsdk:"rows_new"`
 	RowsChanged     *int64       `tfsdk:"rows_changed"`
+	ValuesInexact   *int64       `tfsdk:"values_inexact"`
 	RowsGone        *int64       `tfsdk:"rows_gone"`
 	RowsEdited      *int64       `tfsdk:"rows_edited"`
 	StartedAt       types.String `tfsdk:"started_at"`
@@ -68,8 +69,8 @@ func loadModelOf(load plan.Load) loadModel {
 		CursorColumn: textOrNull(load.CursorColumn), CursorFrom: textOrNull(load.CursorFrom),
 		CursorTo: textOrNull(load.CursorTo),
 		RowsRead: load.RowsRead, RowsInserted: load.RowsInserted, RowsUpdated: load.RowsUpdated,
-		RowsDeleted: load.RowsDeleted,
-		StartedAt:   timeOrNull(load.StartedAt), EndedAt: timeOrNull(load.EndedAt),
+		RowsDeleted: load.RowsDeleted, ValuesInexact: load.ValuesInexact,
+		StartedAt: timeOrNull(load.StartedAt), EndedAt: timeOrNull(load.EndedAt),
 		ReadMillis: load.ReadTime.Milliseconds(), WriteMillis: load.WriteTime.Milliseconds(),
 		Threads: load.Threads, PeakMemoryBytes: load.PeakMemory,
 		Status: string(load.Status), Error: textOrNull(load.Error), ProviderVersion: load.Version, Host: load.Host,
@@ -130,6 +131,8 @@ func (loadsDataSource) Schema(_ context.Context, _ datasource.SchemaRequest, res
 					"rows_inserted": count("Rows added by finished commits."),
 					"rows_updated":  count("Rows changed, or given a new version."),
 					"rows_deleted":  count("Rows deleted, replaced or closed."),
+					"values_inexact": count(
+						"Values that `on_inexact` rounded or made NULL, in the rows read. Null where it allows none."),
 					"compared": schema.BoolAttribute{
 						MarkdownDescription: "Whether it compared the whole table with its source. If not, " +
 							"`rows_new`, `rows_changed`, `rows_gone` and `rows_edited` are null.",

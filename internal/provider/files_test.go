@@ -85,6 +85,20 @@ func TestASpreadsheetsRowsAreSkipped(t *testing.T) {
 	r.wantIdle()
 }
 
+func TestAFilesValuesAreChangedWhenAsked(t *testing.T) {
+	r := newRig(t)
+	r.connect(`url = "file://exports"`, `url = "duckdb://warehouse.duckdb"`)
+	r.load(`table = "t"; files = "*.csv"; csv = { delimiter = "|", decimal_separator = "," }; ` +
+		`column_types = { price = "decimal(5,2)", at = "timestamp", n = "integer" }; ` +
+		`on_inexact = { "*" = "round", n = "null" }`)
+	r.putFile("1.csv", "price|at|n\n-1,005|2026-03-01 10:00:00.1234567|many\n2,5|2026-03-02 00:00:00|7\n")
+	r.apply()
+	r.wantRows(`select price, "at"::text, n from raw.shop__t order by price`,
+		"-1.01|2026-03-01 10:00:00.123456|NULL", "2.50|2026-03-02 00:00:00|7")
+	r.wantRows("select values_inexact from raw._dataload_loads", "3")
+	r.wantIdle()
+}
+
 // cutDownloads puts a proxy before a bucket, which ends every download from a file's start halfway.
 func cutDownloads(t *testing.T, bucket *testenv.Bucket) (cuts *atomic.Int64) {
 	cuts = &atomic.Int64{}

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"terraform-provider-dataload/engine"
+	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
 	"terraform-provider-dataload/internal/handle"
 )
@@ -22,32 +23,33 @@ var (
 )
 
 type sourceModel struct {
-	Name            types.String      `tfsdk:"name"`
-	From            types.String      `tfsdk:"from"`
-	To              types.String      `tfsdk:"to"`
-	Schema          types.String      `tfsdk:"schema"`
-	Include         []string          `tfsdk:"include"`
-	Exclude         []string          `tfsdk:"exclude"`
-	TypeOverrides   map[string]string `tfsdk:"type_overrides"`
-	NameCase        types.String      `tfsdk:"name_case"`
-	Description     types.String      `tfsdk:"description"`
-	WriteStrategy   types.String      `tfsdk:"write_strategy"`
-	LoadWhen        types.String      `tfsdk:"load_when"`
-	Verify          types.String      `tfsdk:"verify"`
-	OnMissing       types.String      `tfsdk:"on_missing"`
-	RowSecurity     types.String      `tfsdk:"row_security"`
-	TableNames      types.String      `tfsdk:"table_names"`
-	OnSchemaChange  types.String      `tfsdk:"on_schema_change"`
-	OnDestroy       types.String      `tfsdk:"on_destroy"`
-	MetadataColumns types.Bool        `tfsdk:"metadata_columns"`
-	Lookback        types.String      `tfsdk:"lookback"`
-	Changes         *changesModel     `tfsdk:"changes"`
-	TakeOverFrom    types.String      `tfsdk:"take_over_from"`
-	Read            *readModel        `tfsdk:"read"`
-	BulkOptions     map[string]string `tfsdk:"bulk_options"`
-	Tables          types.Map         `tfsdk:"tables"`
-	Skipped         types.Map         `tfsdk:"skipped"`
-	Handle          types.String      `tfsdk:"handle"`
+	Name            types.String                  `tfsdk:"name"`
+	From            types.String                  `tfsdk:"from"`
+	To              types.String                  `tfsdk:"to"`
+	Schema          types.String                  `tfsdk:"schema"`
+	Include         []string                      `tfsdk:"include"`
+	Exclude         []string                      `tfsdk:"exclude"`
+	TypeOverrides   map[string]string             `tfsdk:"type_overrides"`
+	OnInexact       map[string]driver.InexactRule `tfsdk:"on_inexact"`
+	NameCase        types.String                  `tfsdk:"name_case"`
+	Description     types.String                  `tfsdk:"description"`
+	WriteStrategy   types.String                  `tfsdk:"write_strategy"`
+	LoadWhen        types.String                  `tfsdk:"load_when"`
+	Verify          types.String                  `tfsdk:"verify"`
+	OnMissing       types.String                  `tfsdk:"on_missing"`
+	RowSecurity     types.String                  `tfsdk:"row_security"`
+	TableNames      types.String                  `tfsdk:"table_names"`
+	OnSchemaChange  types.String                  `tfsdk:"on_schema_change"`
+	OnDestroy       types.String                  `tfsdk:"on_destroy"`
+	MetadataColumns types.Bool                    `tfsdk:"metadata_columns"`
+	Lookback        types.String                  `tfsdk:"lookback"`
+	Changes         *changesModel                 `tfsdk:"changes"`
+	TakeOverFrom    types.String                  `tfsdk:"take_over_from"`
+	Read            *readModel                    `tfsdk:"read"`
+	BulkOptions     map[string]string             `tfsdk:"bulk_options"`
+	Tables          types.Map                     `tfsdk:"tables"`
+	Skipped         types.Map                     `tfsdk:"skipped"`
+	Handle          types.String                  `tfsdk:"handle"`
 }
 
 // settings converts the model to the engine's settings. It leaves a connection zero when its handle is not known.
@@ -56,6 +58,7 @@ func (m sourceModel) settings() (plan.Source, error) {
 		Name:              m.Name.ValueString(),
 		Schema:            m.Schema.ValueString(),
 		TypeOverrides:     m.TypeOverrides,
+		OnInexact:         m.OnInexact,
 		NameCase:          plan.NameCase(m.NameCase.ValueString()),
 		WriteStrategy:     plan.Strategy(m.WriteStrategy.ValueString()),
 		LoadWhen:          plan.LoadWhen(m.LoadWhen.ValueString()),
@@ -106,6 +109,7 @@ func (sourceResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *
 			"exclude": optionalList("Patterns of the tables and views to leave out of `tables`."),
 			"type_overrides": optionalMap(
 				"From a type's name in the source to the portable type that its columns load as, in every table."),
+			"on_inexact": optionalMap("The default `on_inexact` of its tables. Their own entries come first."),
 			"name_case": optionalText(
 				"`keep` (the default), or `lower` to fold table and column names in the target."),
 			"description":    optionalText("Free text."),

@@ -3,6 +3,7 @@ package provider
 import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
+	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
 	"terraform-provider-dataload/internal/handle"
 )
@@ -11,18 +12,19 @@ type tableModel struct {
 	Source types.String `tfsdk:"source"`
 	Table  types.String `tfsdk:"table"`
 
-	SQL            types.String      `tfsdk:"sql"`
-	Files          types.String      `tfsdk:"files"`
-	CSV            *csvModel         `tfsdk:"csv"`
-	Columns        []string          `tfsdk:"columns"`
-	ExcludeColumns []string          `tfsdk:"exclude_columns"`
-	RenameColumns  map[string]string `tfsdk:"rename_columns"`
-	ColumnTypes    map[string]string `tfsdk:"column_types"`
-	Filter         types.String      `tfsdk:"filter"`
-	Limit          types.Int64       `tfsdk:"limit"`
-	Partitions     []string          `tfsdk:"partitions"`
-	RowID          types.Bool        `tfsdk:"row_id"`
-	RowSecurity    types.String      `tfsdk:"row_security"`
+	SQL            types.String                  `tfsdk:"sql"`
+	Files          types.String                  `tfsdk:"files"`
+	CSV            *csvModel                     `tfsdk:"csv"`
+	Columns        []string                      `tfsdk:"columns"`
+	ExcludeColumns []string                      `tfsdk:"exclude_columns"`
+	RenameColumns  map[string]string             `tfsdk:"rename_columns"`
+	ColumnTypes    map[string]string             `tfsdk:"column_types"`
+	OnInexact      map[string]driver.InexactRule `tfsdk:"on_inexact"`
+	Filter         types.String                  `tfsdk:"filter"`
+	Limit          types.Int64                   `tfsdk:"limit"`
+	Partitions     []string                      `tfsdk:"partitions"`
+	RowID          types.Bool                    `tfsdk:"row_id"`
+	RowSecurity    types.String                  `tfsdk:"row_security"`
 
 	WriteStrategy   types.String  `tfsdk:"write_strategy"`
 	UniqueKey       []string      `tfsdk:"unique_key"`
@@ -87,6 +89,7 @@ func (m tableModel) settings() (table plan.Table, err error) {
 		ExcludeColumns:    m.ExcludeColumns,
 		RenameColumns:     m.RenameColumns,
 		ColumnTypes:       m.ColumnTypes,
+		OnInexact:         m.OnInexact,
 		Filter:            m.Filter.ValueString(),
 		Limit:             m.Limit.ValueInt64(),
 		Partitions:        m.Partitions,

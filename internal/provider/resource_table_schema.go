@@ -26,6 +26,9 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 			"rename_columns":  optionalMap("From a column to its name in the target."),
 			"column_types": optionalMap("From a column to the portable type that it loads as. " +
 				"A value that does not fit exactly fails the load."),
+			"on_inexact": optionalMap("From a column, or `*` for the others, to what becomes of a value that does " +
+				"not fit: `fail` (the default), `round` or `null`. Numbers are rounded half away from zero, and " +
+				"times are cut. A key is never changed. The history counts the values that were."),
 			"filter": optionalText(
 				"A condition, in the source's SQL, that the rows must meet. It cannot write."),
 			"limit": optionalCount("The most rows that one load reads. With a cursor it reads in cursor "+

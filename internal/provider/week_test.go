@@ -105,15 +105,12 @@ func (w *week) firstLoad() {
 		`"moods mood[] -> VARCHAR[]"`, `"work work_email -> varchar(120)"`, `"during tstzrange -> tstzrange"`,
 		`"名前 text -> VARCHAR"`)
 
-	// Postgres takes both values as they are, and the other tables load all the same.
+	// Postgres takes the array as it is, and the other tables load all the same.
 	w.wantText(w.refused(2, "apply", "saved.plan"), "!module.postgres",
-		"public.boards", "an array with more than one dimension", `Set column_types = { "cells" = "text" }`,
-		`The value "1.0869565217391304" cannot be loaded unchanged`)
-	w.edit("column_types   = {}",
-		`column_types = { "public.boards" = { cells = "text" }, `+
-			`"public.exchange_rates" = { rate = "decimal(38,20)" } }`)
-	w.wantText(w.apply(), "2 added, 2 changed, 0 destroyed")
-	w.wantLoads("60")
+		"public.boards", "an array with more than one dimension", `Set column_types = { "cells" = "text" }`)
+	w.edit("column_types   = {}", `column_types = { "public.boards" = { cells = "text" } }`)
+	w.wantText(w.apply(), "1 added, 1 changed, 0 destroyed")
+	w.wantLoads("58")
 	w.client("pg_dump", "--format=custom", "--file=monday.dump")
 }
 

@@ -45,6 +45,21 @@ func Unfit(dialect *driver.Dialect, field driver.Field, reason string, pin drive
 	return failure
 }
 
+// Lacked is Unfit for a date or a float that the Dialect says the target lacks.
+func Lacked(dialect *driver.Dialect, field driver.Field, reason string) *driver.Error {
+	failure := Unfit(dialect, field, reason, driver.Text)
+	failure.Fix += OfferInexact(false)
+	return failure
+}
+
+// OfferInexact is the sentence that ends the Fix for such a value, or for a time that is too fine.
+func OfferInexact(tooFine bool) string {
+	if tooFine {
+		return ` To have such times cut, give the column "round" in on_inexact.`
+	}
+	return ` To load NULL in the place of such values, give the column "null" in on_inexact.`
+}
+
 // IsRefusal reports whether a warehouse itself turned a statement down, so that it did nothing. A statement
 // whose link went silent may have run.
 func IsRefusal(err error) bool {

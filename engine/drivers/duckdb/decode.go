@@ -108,7 +108,7 @@ func (d *decoder) decodeWide(to *batch.Column, from *cells, row int) error {
 	default:
 		value := at[duckInterval](from.data, row)
 		interval := literal.Interval{Months: value.months, Days: value.days, Micros: value.micros}
-		if err := to.AppendInterval(interval); err != nil {
+		if err := to.AppendInterval(interval); err != nil && to.Refuse(err) != nil {
 			return batch.Misfit(d.field, string(interval.Append(nil)), err)
 		}
 	}

@@ -22,6 +22,7 @@ func (r *relation) Abilities() driver.RelationAbilities {
 		Now:       r.clock.Now,
 		Split:     sqlsource.Splitting(r.split),
 		Estimate:  r.Estimate,
+		Unfit:     r.Unfit,
 		MatchKeys: r.MatchKeys,
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/sqltarget"
 	"terraform-provider-dataload/engine/driver/sqltext"
+	"terraform-provider-dataload/engine/driver/value/batch"
 	"terraform-provider-dataload/engine/drivers/internal/mysqltext"
 )
 
@@ -51,6 +52,8 @@ var dialect = driver.Dialect{
 
 	MaxColumns: maxColumns, Overflows: overflows, SchemaIsDatabase: true,
 	LooseKeys: true, JoinsInWrites: true, NeedsIndex: true, SharesWrites: true, DDLCommits: true,
+
+	FourDigitYears: true, LacksFloat: batch.IsNotFinite,
 }
 
 func nameFault(name string) string {

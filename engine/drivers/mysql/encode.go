@@ -151,7 +151,7 @@ func (e *encoder) take(record arrow.RecordBatch) error {
 			return sqltarget.Unfit(&dialect, f.Field, "it is NULL, and the server would fill it in", "")
 		}
 		if reason := beyondRange(f.values); reason != "" {
-			return sqltarget.Unfit(&dialect, f.Field, reason, driver.Text)
+			return sqltarget.Lacked(&dialect, f.Field, reason)
 		}
 	}
 	return nil

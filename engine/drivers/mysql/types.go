@@ -151,6 +151,9 @@ func (c column) asSource() driver.Column {
 		Name: c.name, Type: c.portable(), Native: c.String(), Aliases: []string{c.base}, Declared: c.declared(),
 		Raw: c.is("time"),
 	}
+	if source.Loose = c.is("decimal") && c.size > driver.MaxPrecision; source.Loose {
+		source.Type = driver.WidestDecimal(c.scale)
+	}
 	if c.unsigned {
 		source.Aliases = []string{c.base + " unsigned", c.base}
 	}
@@ -196,9 +199,7 @@ func (c column) asTarget() driver.TargetColumn {
 		target.Tick = time.Second / time.Duration(math.Pow10(c.size))
 	case c.is("decimal") && c.size > driver.MaxPrecision:
 		// The server warns of a value that it rounds.
-		target.Type, target.AnyDecimal = driver.Type{
-			Kind: driver.Decimal, Precision: driver.MaxPrecision, Scale: min(c.scale, 9),
-		}, true
+		target.Type, target.AnyDecimal = driver.WidestDecimal(min(c.scale, driver.UsualScale)), true
 	case c.isRoundedFloat():
 		target.Type = driver.Type{Kind: driver.Decimal, Precision: min(c.size, driver.MaxPrecision), Scale: c.scale}
 	}

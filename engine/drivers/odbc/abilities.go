@@ -28,6 +28,9 @@ func (r *relation) Abilities() driver.RelationAbilities {
 	if r.hashing != nil {
 		abilities.HashRows = r.HashRows
 	}
+	if r.roundsExactly {
+		abilities.Unfit = r.Unfit
+	}
 	if r.clock != "" {
 		abilities.Now = r.Now
 	}

@@ -77,6 +77,8 @@ type dialect struct {
 	locks          lockFinder
 	// split divides a whole table by conditions, which go in each query's Part.
 	split func(context.Context, *conn, *relation, driver.Query) ([]driver.Query, error)
+	// roundsExactly is set where ROUND and ABS keep every digit of a decimal.
+	roundsExactly bool
 	// hashing is how the server hashes the fields of each row.
 	hashing func(context.Context, *conn, *relation, []driver.Field) (sqlsource.Hashing, error)
 	// clock selects the row that sqlsource.ParseClock takes.

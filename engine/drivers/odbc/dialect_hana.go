@@ -14,8 +14,8 @@ var hana = dialect{
 	findPolicies: hanaPolicies.find,
 	systemTables: regexp.MustCompile(`^(SYS|_SYS_(AFL|BI|EPM|REPO|RT|STATISTICS|TASK|XS))\.`),
 	limit:        "TOP %d",
-	mapType:      mapHANA,
-	rowID:        func(alias string) string { return "TO_VARCHAR(" + alias + `."$rowid$")` },
+	mapType:      mapHANA, roundsExactly: true,
+	rowID: func(alias string) string { return "TO_VARCHAR(" + alias + `."$rowid$")` },
 	listPartitions: partitionsBy("SELECT PART_ID FROM SYS.TABLE_PARTITIONS WHERE SCHEMA_NAME = ? "+
 		"AND TABLE_NAME = ? AND PART_ID > 0",
 		func(_ *relation, row []string) partition { return partition{clause: " PARTITION (" + row[0] + ")"} }),

@@ -33,6 +33,7 @@ var mysql = dialect{
 		WHERE TABLE_SCHEMA = ? ORDER BY TABLE_NAME`,
 	limit: limitClause, syntax: sqlsource.MySQLSyntax,
 	mapType: mapMySQL, hashing: mysqlHashing, locks: mysqlLocks, valueSize: mysqlValueSize,
+	roundsExactly:  true,
 	clock:          "SELECT " + mysqltext.Clock,
 	inspectColumns: findMySQLCharsets, checkRead: checkMySQLWarnings,
 	listPartitions: partitionsBy(`SELECT DISTINCT PARTITION_NAME FROM INFORMATION_SCHEMA.PARTITIONS

@@ -29,7 +29,7 @@ var oracle = dialect{
 	columnTypes: `SELECT COLUMN_NAME, DATA_TYPE FROM ALL_TAB_COLUMNS
 		WHERE OWNER = ? AND TABLE_NAME = ? AND COLUMN_ID IS NOT NULL ORDER BY COLUMN_ID`,
 	printers:     map[string]string{"interval": "TO_CHAR(@)"},
-	correctTypes: correctOracleTypes, mapType: mapOracle,
+	correctTypes: correctOracleTypes, mapType: mapOracle, roundsExactly: true,
 	rowID: func(alias string) string { return "ROWIDTOCHAR(" + alias + ".ROWID)" },
 	listPartitions: partitionsBy(
 		"SELECT PARTITION_NAME FROM ALL_TAB_PARTITIONS WHERE TABLE_OWNER = ? AND TABLE_NAME = ?", byName),

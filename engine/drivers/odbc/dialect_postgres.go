@@ -34,7 +34,8 @@ var postgres = dialect{
 		JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
 		WHERE contype = 'p' AND nspname = ? AND relname = ? ORDER BY array_position(conkey, attnum)`,
 	limit: limitClause, utcSuffix: "+00", finite: pgsql.Finite,
-	correctTypes: correctPostgresTypes, mapType: mapPostgres, hashing: postgresHashing, valueSize: postgresValueSize,
+	roundsExactly: true,
+	correctTypes:  correctPostgresTypes, mapType: mapPostgres, hashing: postgresHashing, valueSize: postgresValueSize,
 	clock: "SELECT " + pgsql.Clock,
 	split: func(ctx context.Context, c *conn, r *relation, query driver.Query) ([]driver.Query, error) {
 		rows, err := c.ask(ctx, pgsql.Size(r.name))

@@ -14,7 +14,8 @@ var teradata = dialect{
 	systemTables: regexp.MustCompile(
 		`(?i)^(DBC|SYSLIB|SYSUDTLIB|SYSSPATIAL|SYSBAR|SystemFe|Sys_Calendar|SQLJ|TD_\w+|TDStats|TDMaps|tdwm)\.`),
 	limit: "TOP %d", count: "CAST(COUNT(*) AS BIGINT)", utcSuffix: "+00:00",
-	mapType: mapTeradata, listPartitions: teradataPartitions, findPolicies: teradataPolicies.find,
+	roundsExactly: true,
+	mapType:       mapTeradata, listPartitions: teradataPartitions, findPolicies: teradataPolicies.find,
 	locks: func(ctx context.Context, c *conn, r *relation) (bool, []string, error) {
 		const alreadyLocked = 7423
 		return lockedIf(c.run(ctx, "LOCKING TABLE "+r.name+" FOR READ NOWAIT SELECT TOP 1 1 FROM "+r.name),

@@ -89,6 +89,14 @@ func (r *relation) Count(ctx context.Context, query driver.Query) (int64, error)
 	return count, err
 }
 
+func (r *relation) Unfit(ctx context.Context, query driver.Query) ([]bool, error) {
+	tests, names := sqlsource.UnfitTests(query.Fields, r.compared)
+	s := r.statement(sqlsource.Aliased(tests, names), query)
+	s.text = sqlsource.AnyUnfit(names, s.text)
+	_, row, err := r.askRow(ctx, s)
+	return sqlsource.ParseUnfit(row), err
+}
+
 // A position has microseconds. A finer value is taken for the microsecond that it lies in, which
 // reads a little more again and misses nothing.
 var subMicroseconds = regexp.MustCompile(`(:\d\d\.\d{6})\d+`)

@@ -19,9 +19,6 @@ const (
 	bytesPerCharacter = 4
 )
 
-// looseDecimal is for numbers with no fixed scale. A value with more places fails.
-var looseDecimal = driver.Type{Kind: driver.Decimal, Precision: driver.MaxPrecision, Scale: 9}
-
 // column is a driver.Column with what reading it takes.
 type column struct {
 	driver.Column
@@ -56,6 +53,7 @@ type column struct {
 // printed has the column read as short text, and parsed exactly. No number passes through a float.
 func (c *column) printed(t driver.Type) {
 	c.Type, c.form, c.length, c.unitBytes, c.variable = t, api.AsText, printedLength, 1, false
+	c.Loose = false
 }
 
 func (c *column) printedAs(kind driver.Kind) { c.printed(driver.Type{Kind: kind}) }
@@ -82,11 +80,11 @@ func (c *column) decimal(precision, scale int) {
 	precision, scale = max(precision-min(scale, 0), scale), max(scale, 0)
 	switch {
 	case precision == 0:
-		c.printed(looseDecimal)
-		c.length = 3 * printedLength
+		c.printed(driver.WidestDecimal(driver.UsualScale))
+		c.length, c.Loose = 3*printedLength, true
 	case precision > driver.MaxPrecision:
-		c.printedAs(driver.Text)
-		c.length = min(precision, longestDecimal) + printedLength
+		c.printed(driver.WidestDecimal(scale))
+		c.length, c.Loose = min(precision, longestDecimal)+printedLength, true
 	default:
 		c.printed(driver.Type{Kind: driver.Decimal, Precision: precision, Scale: scale})
 	}
@@ -116,7 +114,7 @@ func (d *dialect) columnOf(described api.Descriptor, wide bool) *column {
 	if d.mapType != nil {
 		d.mapType(c, described, wide)
 	}
-	switch {
+	switch c.Loose = c.Loose && c.Type.Is(driver.Decimal); {
 	case c.Type.IsExactNumber() || c.Type.IsMoment():
 		c.Order = driver.ByValue
 	case !c.Type.Is(driver.Text, driver.UUID):

@@ -181,12 +181,19 @@ func decodeValue(column *batch.Column, format codec, value []byte) error {
 	case codecTimestamp:
 		return decodeTimestamp(column, int64(wire.Uint64(value)))
 	case codecNumeric:
-		return decodeNumeric(column, value)
+		err := decodeNumeric(column, value)
+		if err != nil && column.IsInexact() && !errors.Is(err, errMalformed) {
+			return column.AppendText(scientific(value))
+		}
+		return err
 	case codecInterval:
-		return column.AppendInterval(literal.Interval{
+		err := column.AppendInterval(literal.Interval{
 			Micros: int64(wire.Uint64(value)), Days: int32(wire.Uint32(value[8:])),
 			Months: int32(wire.Uint32(value[12:])),
 		})
+		if err != nil {
+			return column.Refuse(err)
+		}
 	case codecArray:
 		return decodeArray(column, value)
 	case codecPrinted:
@@ -212,7 +219,7 @@ func decodeTimestamp(column *batch.Column, micros int64) error {
 	case micros == math.MinInt64:
 		micros = -driver.InfiniteTimestamp
 	case micros >= driver.InfiniteTimestamp-epochMicros:
-		return literal.ErrOutOfRange
+		return column.Refuse(literal.ErrOutOfRange)
 	default:
 		micros += epochMicros
 	}
@@ -231,9 +238,9 @@ func decodeArray(column *batch.Column, value []byte) error {
 	case len(value) < header+dimension:
 		return errMalformed
 	case wire.Uint32(value) > 1:
-		return errDimensions
+		return column.Refuse(errDimensions)
 	case wire.Uint32(value[header+4:]) != 1:
-		return errLowerBound
+		return column.Refuse(errLowerBound)
 	}
 	format := codecs[column.Type.Kind]
 	for rest := value[header+dimension:]; len(rest) > 0; {

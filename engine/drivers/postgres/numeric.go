@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -58,6 +59,21 @@ func decodeNumeric(column *batch.Column, value []byte) error {
 	}
 	column.AppendDecimal(number)
 	return nil
+}
+
+// scientific prints a well-formed value as its digits and an exponent.
+func scientific(value []byte) (text []byte) {
+	switch wire.Uint16(value[4:]) {
+	case 0:
+	case numericNegative:
+		text = append(text, '-')
+	default:
+		return []byte("NaN")
+	}
+	for group := range slices.Chunk(value[numericHeader:], 2) {
+		text = fmt.Appendf(text, "%04d", wire.Uint16(group))
+	}
+	return fmt.Appendf(text, "e%d", 4*(int(int16(wire.Uint16(value[2:])))+1-int(wire.Uint16(value))))
 }
 
 // printNumeric is for messages, and returns nothing for what it cannot print.

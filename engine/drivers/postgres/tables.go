@@ -55,7 +55,7 @@ func (c *column) describeAsTarget(target *driver.TargetColumn) {
 	target.Native = c.Native
 	roundsToTens := c.base == pgtype.NumericOID && c.modifier >= 0 && numericScale(c.modifier) < 0
 	if c.printed && !c.printsItsBytes || c.base == moneyOID || c.base == pgtype.IntervalOID && c.modifier >= 0 ||
-		roundsToTens {
+		roundsToTens || c.Loose && c.modifier >= 0 {
 		return
 	}
 	target.Type = c.Type

@@ -83,8 +83,12 @@ func (c *column) resolveType(ctx context.Context, conn *pgx.Conn) error {
 		c.Type = driver.Type{Kind: driver.Decimal, Precision: 19}
 		err = conn.QueryRow(ctx, "SELECT scale(0::money::numeric)").Scan(&c.Type.Scale)
 	case kind == driver.Decimal:
-		c.Type = decimalType(c.modifier)
-		c.printed = c.Type.Kind == driver.Text
+		c.Type, c.Loose = decimalType(c.modifier)
+		// No type is chosen from the values of an array.
+		if list && c.Loose && c.modifier >= 0 {
+			c.Type, c.printed = driver.Type{Kind: driver.Text}, true
+		}
+		c.Loose = c.Loose && !list
 	case kind == "":
 		c.Type, c.printed = driver.Type{Kind: driver.Text}, true
 	default:
@@ -174,16 +178,16 @@ func withoutModifier(name string) string {
 }
 
 // decimalType unpacks numeric's modifier. Its scale may be negative or exceed the precision.
-func decimalType(modifier int32) driver.Type {
+func decimalType(modifier int32) (t driver.Type, loose bool) {
 	if modifier < 4 {
-		return driver.Type{Kind: driver.Decimal, Precision: driver.MaxPrecision, Scale: 9}
+		return driver.WidestDecimal(driver.UsualScale), true
 	}
 	precision, scale := int(modifier-4)>>16, numericScale(modifier)
 	precision, scale = max(precision-min(scale, 0), scale), max(scale, 0)
 	if precision > driver.MaxPrecision {
-		return driver.Type{Kind: driver.Text}
+		return driver.WidestDecimal(scale), true
 	}
-	return driver.Type{Kind: driver.Decimal, Precision: precision, Scale: scale}
+	return driver.Type{Kind: driver.Decimal, Precision: precision, Scale: scale}, false
 }
 
 func numericScale(modifier int32) int { return (int(modifier-4)&0x7ff ^ 1024) - 1024 }

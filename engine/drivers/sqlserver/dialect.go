@@ -10,6 +10,7 @@ import (
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/sqltarget"
 	"terraform-provider-dataload/engine/driver/sqltext"
+	"terraform-provider-dataload/engine/driver/value/batch"
 	"terraform-provider-dataload/engine/driver/value/literal"
 	"terraform-provider-dataload/engine/drivers/internal/tsql"
 )
@@ -65,6 +66,8 @@ var dialect = driver.Dialect{
 	FixedIdentity:   true,
 
 	LockWriters: func(table string) string { return "SELECT TOP (1) 1 FROM " + table + " WITH (TABLOCK, HOLDLOCK)" },
+
+	FourDigitYears: true, LacksFloat: batch.IsNotFinite,
 }
 
 // units is the length of text as SQL Server counts it, in UTF-16.

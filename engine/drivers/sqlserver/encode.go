@@ -95,7 +95,7 @@ func (f filling) smallint(value int64) (any, error) {
 func (f filling) float(value, smallest float64) (any, error) {
 	switch {
 	case math.IsNaN(value) || math.IsInf(value, 0):
-		return f.unfit(driver.Text, "it is %v", value)
+		return nil, sqltarget.Lacked(&dialect, f.field, fmt.Sprint("it is ", value))
 	case value != 0 && math.Abs(value) < smallest:
 		return f.unfit(driver.Text, "%v is too close to zero", value)
 	}
@@ -130,6 +130,8 @@ func (f filling) moment(moment time.Time) (any, error) {
 		first, last = firstSmalldatetime, lastSmalldatetime
 	}
 	switch tick := f.column.tick().Microseconds(); {
+	case moment.Before(firstMoment) || moment.After(lastMoment):
+		return nil, sqltarget.Lacked(&dialect, f.field, "it is not from 0001-01-01 to 9999-12-31")
 	case moment.Before(first) || moment.After(last):
 		return f.unfit(driver.Text, "it is not from %s to %s", first.Format(time.DateOnly), last.Format(time.DateOnly))
 	case tick > 0 && moment.UnixMicro()%tick != 0 || f.column.is("datetime") && !tsql.IsLegacyTick(moment):

@@ -13,11 +13,15 @@ func (d *database) Abilities() driver.Abilities {
 }
 
 func (r *relation) Abilities() driver.RelationAbilities {
-	return driver.RelationAbilities{
+	abilities := driver.RelationAbilities{
 		HashRows:  r.HashRows,
 		Explain:   r.Explain,
 		MatchKeys: r.MatchKeys,
 	}
+	if postgres, passes := r.origin.(postgresOrigin); passes {
+		abilities.Unfit = postgres.unfit
+	}
+	return abilities
 }
 
 func (l *link) Abilities() driver.InspectionAbilities {

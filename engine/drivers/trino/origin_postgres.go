@@ -49,7 +49,7 @@ var (
 		"json": {Kind: driver.JSON}, "jsonb": {Kind: driver.JSON}, "interval": {Kind: driver.Interval},
 		"numeric": looseDecimal, "money": looseDecimal,
 	}
-	looseDecimal = driver.Type{Kind: driver.Decimal, Precision: driver.MaxPrecision, Scale: 9}
+	looseDecimal = driver.WidestDecimal(driver.UsualScale)
 )
 
 // postgresOrigin reads a table of a Postgres catalog with SQL of our own, which the connector passes on. By itself
@@ -134,6 +134,10 @@ func postgresColumnOf(name, native, base string, bytewise bool) (driver.Column, 
 	case details.inTrino == "varchar":
 		column.Order = driver.Collated
 	}
+	// One that is declared too wide is still text to a filter, and so is no cursor.
+	if column.Loose = bare == "numeric" && details.inTrino == ""; column.Loose && column.Type == textType {
+		column.Type = driver.WidestDecimal(max(0, sqltext.ParseType(base).Scale))
+	}
 	return column, details
 }
 
@@ -167,7 +171,7 @@ func (o postgresOrigin) typed(column driver.Column) string {
 	switch details, reference := o.details[column.Name], o.reference(column.Name); {
 	case details.inTrino != "":
 		return reference + "::" + details.base
-	case column.Type == looseDecimal:
+	case printedTypes[details.base] == looseDecimal:
 		return reference + "::numeric(38,9)"
 	}
 	return o.printed(column)
@@ -252,4 +256,14 @@ func (o postgresOrigin) hashing(ctx context.Context, fields []driver.Field) (sql
 	hashing := storage.Hashing(references)
 	hashing.MaxListed = min(hashing.MaxListed, mostListed)
 	return hashing, err
+}
+
+// unfit has Postgres test each value, since Trino has no type for them.
+func (o postgresOrigin) unfit(ctx context.Context, query driver.Query) ([]bool, error) {
+	tests, names := sqlsource.UnfitTests(query.Fields, o.reference)
+	for i := range names {
+		names[i] = valueName(i)
+	}
+	row, err := o.QueryRow(ctx, sqlsource.AnyUnfit(names, o.selecting(tests, query)))
+	return sqlsource.ParseUnfit(sqltext.Texts(row)), err
 }

@@ -52,7 +52,7 @@ func FirstPlan(actual, blank Facts, setting Setting, blind bool) *plan.Plan {
 	if s.Adopted && s.LacksIndex() {
 		p.Warnings = append(p.Warnings, plan.Warning{Kind: plan.NoIndex, Columns: names(s.Index())})
 	}
-	p.Warnings = append(p.Warnings, actual.Outlook.Warnings...)
+	p.Warnings = slices.Concat(p.Warnings, typeWarnings(blank.Schema), actual.Outlook.Warnings)
 	if s.Existing.Exists() && !s.Existing.Unclaimed {
 		p.Current = s.Existing.Last().Result()
 		p.Warnings = slices.Concat(p.Warnings, takeoverWarnings(actual), renameWarnings(s))

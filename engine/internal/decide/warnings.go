@@ -3,6 +3,7 @@ package decide
 import (
 	"slices"
 
+	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/internal/feed"
 	"terraform-provider-dataload/engine/internal/schema"
 	"terraform-provider-dataload/engine/plan"
@@ -25,7 +26,28 @@ func warnings(f Facts) []plan.Warning {
 			Name: narrow.View.String(),
 		})
 	}
-	return slices.Concat(list, s.LabelWarnings, lossWarnings(f), renameWarnings(s))
+	return slices.Concat(list, s.LabelWarnings, lossWarnings(f), renameWarnings(s), typeWarnings(s))
+}
+
+// typeWarnings are for the columns that a load fills for the first time, or gives another type.
+func typeWarnings(s *schema.Schema) (list []plan.Warning) {
+	var asText, tooFine []string
+	for _, column := range s.Columns {
+		switch {
+		case s.Existing.Exists() && !s.Existing.Unclaimed && !s.Rebuild && !s.Changes(column):
+		case column.Sized && column.Type.Is(driver.Text):
+			asText = append(asText, column.Source.Name)
+		case s.MayBeTooFine(column):
+			tooFine = append(tooFine, column.Source.Name)
+		}
+	}
+	if len(asText) > 0 {
+		list = append(list, plan.Warning{Kind: plan.NumbersAsText, Columns: asText, Reviewed: true})
+	}
+	if len(tooFine) > 0 {
+		list = append(list, plan.Warning{Kind: plan.TimesTooFine, Columns: tooFine, Reviewed: true})
+	}
+	return list
 }
 
 // lossWarnings are for a load that leaves far fewer live rows, where that is known.

@@ -89,6 +89,8 @@ type Column struct {
 	Source string `json:"source,omitempty"`
 	// Pinned is set when a setting chose its type.
 	Pinned bool `json:"pinned,omitempty"`
+	// Sized is the portable type that was chosen from its values, if one was.
+	Sized string `json:"sized,omitempty"`
 	// Kept is set when it is no longer loaded.
 	Kept bool `json:"kept,omitempty"`
 	// FilledFrom is the cursor value below which the rows have no loaded values in it yet.

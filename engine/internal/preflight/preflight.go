@@ -1,4 +1,5 @@
-// Package preflight measures a table before a load, and refuses a load that its rows do not allow. It writes nothing.
+// Package preflight measures a table and its source before a load, and refuses a load that its rows do not allow.
+// It writes nothing.
 package preflight
 
 import (

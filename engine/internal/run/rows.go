@@ -42,6 +42,7 @@ func (r rows) Send(ctx context.Context, write driver.Write, loader commit.Loader
 	if isNumbered(write) {
 		line.Numbered = driver.Schema(write.Fields)
 	}
+	inexact, _ := l.schema.InexactValues()
 	stats, err := line.Run(ctx, parts, func(next func() (arrow.RecordBatch, error)) (int64, error) {
 		write.Next = next
 		return loader(ctx, write)
@@ -51,6 +52,9 @@ func (r rows) Send(ctx context.Context, write driver.Write, loader commit.Loader
 	}
 	r.record.Threads = max(r.record.Threads, int64(stats.Threads))
 	r.record.ReadTime += stats.ReadTime
+	if now, counts := l.schema.InexactValues(); counts {
+		r.record.ValuesInexact = new(*r.record.ValuesInexact + now - inexact)
+	}
 	if err == nil && !stats.Complete {
 		err = &driver.Error{
 			What: fmt.Sprintf("%s took %d of the %d rows read", l.schema.Dialect.Product, stats.Written, stats.Read),

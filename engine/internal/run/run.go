@@ -74,6 +74,9 @@ func (load Load) Run(ctx context.Context) (plan.Result, error) {
 func (l *loading) begin(ctx context.Context) (err error) {
 	record := &l.Journal.record
 	record.Strategy, record.Threads = l.schema.Strategy, 1
+	if _, counts := l.schema.InexactValues(); counts {
+		record.ValuesInexact = new(int64)
+	}
 	l.entry = l.schema.NextEntry()
 	l.entry.LoadID, l.entry.Definition.Origin = record.ID, &l.Origin
 	l.Feed.Prime(l.State, &l.entry, record)

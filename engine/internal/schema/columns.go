@@ -36,6 +36,7 @@ func (s *Schema) chooseColumns() error {
 		if err != nil {
 			return err
 		}
+		s.size(&column)
 		loaded := true
 		if s.Adopted {
 			loaded, err = s.adoptColumn(&column)

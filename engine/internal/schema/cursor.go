@@ -60,7 +60,8 @@ func (s *Schema) resolveCursor() error {
 				"rows are added or changed.",
 		}
 	}
-	c.TargetOrders = c.Source.Order == driver.ByValue && sortsAlike(c.Source.Type, c.Type) && s.sorts(c.Type)
+	c.TargetOrders = c.Source.Order == driver.ByValue && sortsAlike(c.Source.Type, c.Type) && s.sorts(c.Type) &&
+		c.Leeway == nil
 	c.tick = s.Dialect.Tick
 	s.Cursor = c
 	if err := cmp.Or(

@@ -17,13 +17,14 @@ import (
 // settings choose the columns, and matter only when those come out differently.
 var rowSettings = []string{
 	"sql", "files", "csv", "changes", "filter", "limit", "partitions", "cursor_start", "lookback", "null_cursor",
-	"on_missing",
+	"on_missing", "on_inexact",
 }
 
 func (s *Schema) settings() map[string]string {
 	t := s.Table
 	settings := map[string]string{
 		"files": t.Files, "csv": ObjectSetting(t.CSV), "changes": ObjectSetting(t.Changes), "lookback": t.Lookback,
+		"on_inexact": s.inexactSetting(),
 	}
 	if t.Changes.From == plan.FromTable {
 		settings["lookback"] = cmp.Or(t.Lookback, t.Source.Lookback)
@@ -137,9 +138,11 @@ func (s *Schema) definition() ledger.Definition {
 		InferredSchema: s.Source.InferredSchema,
 	}
 	for _, column := range s.Columns {
-		definition.Columns = append(definition.Columns, ledger.Column{
-			Name: column.Name, Source: column.Source.Name, Pinned: column.Pinned,
-		})
+		recorded := ledger.Column{Name: column.Name, Source: column.Source.Name, Pinned: column.Pinned}
+		if column.Sized {
+			recorded.Sized = column.Type.String()
+		}
+		definition.Columns = append(definition.Columns, recorded)
 	}
 	for _, stamp := range s.Stamps {
 		definition.Columns = append(definition.Columns, ledger.Column{Name: stamp.Name})

@@ -37,6 +37,13 @@ type ColumnChange struct {
 	Alteration *driver.Change
 }
 
+// Changes reports whether a load changes a column's definition, or fills it anew.
+func (s *Schema) Changes(column Column) bool {
+	return slices.ContainsFunc(s.Evolution.Changes, func(change ColumnChange) bool {
+		return change.Effect.Column == column.Name
+	})
+}
+
 // EffectsOf lists what a plan says of some changes.
 func EffectsOf(changes []ColumnChange) (effects []plan.Effect) {
 	for _, change := range changes {
@@ -49,7 +56,7 @@ func filling(column Column) ColumnChange {
 	return ColumnChange{Effect: plan.Effect{Kind: plan.FillColumn, Column: column.Name}}
 }
 
-// Conversion is an existing column and the type that it is pinned to now.
+// Conversion is an existing column and the type that it is pinned or sized to now.
 type Conversion struct {
 	From driver.Field
 	To   driver.Type
@@ -243,6 +250,15 @@ func (s *Schema) identifies(column Column) bool {
 func (s *Schema) retype(column Column, existing driver.TargetColumn) error {
 	from, to := existing.Type, column.Type
 	recorded, _ := s.recordOf(existing.Name)
+	if s.sameType(column.Field, existing) && column.resized() {
+		// The target stores every number as text, which has the digits of the type that it was loaded as.
+		if s.identifies(column) && !s.StartsEmpty() && !existing.AnyDecimal {
+			return s.Misfit("column_types", fmt.Sprintf("They have %q as %s, which no longer holds its values.",
+				column.Name, column.SizedBefore))
+		}
+		s.Evolution.Fresh = append(s.Evolution.Fresh, column.Name)
+		return s.note(false, filling(column))
+	}
 	if s.sameType(column.Field, existing) {
 		// A load that was cut off may have converted it already, to the target's own text.
 		last := s.Existing.Last()
@@ -257,13 +273,15 @@ func (s *Schema) retype(column Column, existing driver.TargetColumn) error {
 	case s.widensColumn(existing, column.Field):
 		kind = plan.WidenColumn
 	case s.StartsEmpty():
-	case column.Pinned && from.IsExactNumber() && to.IsExactNumber() && s.sorts(from):
+	case (column.Pinned || column.Sized) && from.IsExactNumber() && to.IsExactNumber() && s.sorts(from):
 		s.Evolution.Conversions = append(s.Evolution.Conversions, Conversion{
 			From: driver.Field{Name: existing.Name, Type: from}, To: to,
 			Refusal: s.unconvertible(retyping{column, existing}),
 		})
-		kind = plan.ConvertColumn
-	case column.Pinned && to.Is(driver.Text) && !s.identifies(column) &&
+		if kind = plan.ConvertColumn; column.Sized {
+			kind = plan.WidenColumn
+		}
+	case (column.Pinned || column.Sized) && to.Is(driver.Text) && !s.identifies(column) &&
 		(!s.RoundsFloatText || !from.Is(driver.Real, driver.Double)):
 		s.Evolution.Fresh = append(s.Evolution.Fresh, column.Name)
 		kind = plan.ConvertColumn

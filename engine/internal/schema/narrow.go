@@ -22,7 +22,7 @@ type NarrowColumn struct {
 func (s *Schema) Widenings() (changes []ColumnChange) {
 	for _, change := range s.Evolution.Changes {
 		at := slices.IndexFunc(s.Columns, func(column Column) bool { return column.Name == change.Effect.Column })
-		if change.Effect.Kind != plan.WidenColumn || at < 0 || s.Columns[at].Pinned {
+		if change.Effect.Kind != plan.WidenColumn || at < 0 || s.Columns[at].Pinned || s.Columns[at].resized() {
 			continue
 		}
 		existing, exists := s.Dialect.FindColumn(s.Existing.Columns, change.Effect.Column)

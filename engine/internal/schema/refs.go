@@ -23,8 +23,11 @@ func lastingRefs(t plan.Table) []ColumnRef {
 		{"exclude_columns", t.ExcludeColumns},
 		{"rename_columns", slices.Sorted(maps.Keys(t.RenameColumns))},
 		{"column_types", slices.Sorted(maps.Keys(t.ColumnTypes))},
+		{"on_inexact", slices.DeleteFunc(slices.Sorted(maps.Keys(t.OnInexact)), isAnyColumn)},
 	}
 }
+
+func isAnyColumn(name string) bool { return name == plan.AnyColumn }
 
 // neededRefs name columns that the source must have.
 func neededRefs(t plan.Table, rules Rules) []ColumnRef {

@@ -20,6 +20,11 @@ type Column struct {
 	Pinned bool
 	// Conformed is the existing column whose type it has taken instead of its own, if any.
 	Conformed driver.TargetColumn
+	// Sized is set when its type is chosen from its values. SizedBefore is the one that the loaded rows have, if any.
+	Sized       bool
+	SizedBefore driver.Type
+	// Leeway is set when on_inexact lets its values be changed.
+	Leeway *driver.Inexact
 }
 
 // Schema is the outcome of New. Nothing changes it afterwards.
@@ -74,6 +79,8 @@ type Facts struct {
 	Narrow []NarrowColumn
 	// FoundTypes has what the target found for each of the source's columns with a Custom type.
 	FoundTypes map[string]driver.FoundType
+	// Numbers are the types that were measured for the source's loose columns.
+	Numbers map[string]driver.Type
 }
 
 // Target is what a schema depends on in its target.
@@ -90,10 +97,9 @@ func New(facts Facts) (*Schema, error) {
 	s := &Schema{Facts: facts, Adopted: facts.Existing.Last().Definition.Adopted}
 	s.Rebuild = s.Existing.Exists() && s.Existing.RebuildAsked(s.Table)
 	for _, step := range []func() error{
-		s.resolveOptions, s.checkRefs, s.chooseColumns, s.shedLengths,
-		s.checkExclusions, s.checkInferred, s.chooseStrategy,
-		s.resolveCursor, s.resolveSplit, s.typeIndex, s.checkNames, s.checkFit, s.evolve, s.chooseMending,
-		s.checkWidth,
+		s.resolveOptions, s.checkRefs, s.chooseColumns, s.shedLengths, s.checkExclusions, s.checkInferred,
+		s.chooseStrategy, s.resolveInexact, s.resolveCursor, s.resolveSplit, s.typeIndex, s.checkNames, s.checkFit,
+		s.evolve, s.chooseMending, s.checkWidth,
 	} {
 		if err := step(); err != nil {
 			return nil, err
@@ -224,7 +230,7 @@ func (s *Schema) Query(span driver.Range) driver.Query {
 	query := driver.Query{Range: span}
 	for _, column := range s.Columns {
 		query.Fields = append(query.Fields, driver.Field{
-			Name: column.Source.Name, Type: column.Type, Raw: column.Raw,
+			Name: column.Source.Name, Type: column.Type, Raw: column.Raw, Inexact: column.Leeway,
 			Chosen: column.Source.Inferred && (column.Pinned || s.Adopted),
 		})
 	}

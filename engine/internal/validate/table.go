@@ -22,6 +22,7 @@ func invalid(attribute, what, fix string) error {
 func Source(s plan.Source) error {
 	return cmp.Or(
 		validateTypes("type_overrides", s.TypeOverrides),
+		validateOnInexact(s.OnInexact),
 		oneOf("name_case", s.NameCase, plan.KeepCase, plan.LowerCase),
 		validateOptions(s.BulkOptions),
 		validateDefaults(s.WriteStrategy, s.LoadWhen, s.RowSecurity, s.Read),
@@ -56,6 +57,7 @@ func Table(t plan.Table) error {
 		oneOf("null_cursor", t.NullCursor, plan.IncludeNulls, plan.FailOnNulls, plan.IgnoreNulls),
 		validatePolicies(t.OnSchemaChange, t.OnDestroy),
 		validateTypes("column_types", t.ColumnTypes),
+		validateOnInexact(t.OnInexact),
 		validateSpan("lookback", t.Lookback),
 		validateSpan("batch_size", t.BatchSize),
 		validateChanges(t),
@@ -160,6 +162,16 @@ func validateTypes(attribute string, types map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(types)) {
 		if _, err := driver.ParseType(types[name]); err != nil {
 			return invalid(attribute, fmt.Sprintf("The type for %q is not a portable type", name), err.Error()+".")
+		}
+	}
+	return nil
+}
+
+func validateOnInexact(rules map[string]driver.InexactRule) error {
+	for _, column := range slices.Sorted(maps.Keys(rules)) {
+		rule := cmp.Or(rules[column], " ")
+		if err := oneOf("on_inexact", rule, driver.FailInexact, driver.RoundInexact, driver.NullInexact); err != nil {
+			return err
 		}
 	}
 	return nil

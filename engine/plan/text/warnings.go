@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/plan"
 )
 
@@ -30,6 +31,12 @@ func Warning(table plan.Table, w plan.Warning) string {
 	case plan.EnumLacksLabel:
 		return fmt.Sprintf("the target's %s lacks the label %q, so a row that has it in %s fails the load; "+
 			"add it with ALTER TYPE", w.Name, w.Detail, list(w.Columns))
+	case plan.NumbersAsText:
+		return fmt.Sprintf("no decimal of %d digits holds all the numbers in %s, so they load as text; "+
+			"on_inexact can have them rounded, or NaN made NULL, instead", driver.MaxPrecision, list(w.Columns))
+	case plan.TimesTooFine:
+		return fmt.Sprintf("a time in %s that has digits finer than a microsecond fails the load; "+
+			`to have such times cut, set on_inexact = { %q = "round" }`, list(w.Columns), oneOrAny(w.Columns))
 	case plan.TargetDamaged:
 		return "something else changed rows of the table that the source may no longer have, such as closed " +
 			"versions, marked rows or those of a file that is gone; no load can put them right, and this is " +
@@ -57,6 +64,13 @@ func Warning(table plan.Table, w plan.Warning) string {
 			humanize.IBytes(uint64(w.Memory.EachTable)), w.Memory.Tables, humanize.IBytes(uint64(w.Memory.Machine)))
 	}
 	return ""
+}
+
+func oneOrAny(columns []string) string {
+	if len(columns) == 1 {
+		return columns[0]
+	}
+	return plan.AnyColumn
 }
 
 func sourceBehind(cursor string, w plan.Warning) string {

@@ -27,7 +27,7 @@ type Builder struct {
 func NewBuilder(fields []driver.Field, mem memory.Allocator, emit func(arrow.RecordBatch) error) *Builder {
 	b := &Builder{schema: driver.Schema(fields), mem: mem, emit: emit}
 	for _, field := range fields {
-		b.Columns = append(b.Columns, newColumn(field.Carried()))
+		b.Columns = append(b.Columns, newColumn(field.Carried(), field.Inexact))
 	}
 	return b
 }

@@ -28,17 +28,20 @@ type Column struct {
 	data    []byte
 	offsets []int32
 	nulls   []int32
+	// inexact is the field's, and rounded lists the rows that Convert has rounded.
+	inexact *driver.Inexact
+	rounded []int32
 }
 
-func newColumn(t driver.Type) *Column {
-	c := &Column{Type: t, arrowType: t.Arrow()}
+func newColumn(t driver.Type, inexact *driver.Inexact) *Column {
+	c := &Column{Type: t, arrowType: t.Arrow(), inexact: inexact}
 	if fixed, ok := c.arrowType.(arrow.FixedWidthDataType); ok {
 		c.width = max(1, fixed.BitWidth()/8)
 	} else {
 		c.offsets = []int32{0}
 	}
 	if t.List {
-		c.Items = newColumn(t.Element())
+		c.Items = newColumn(t.Element(), inexact)
 	}
 	return c
 }
@@ -110,6 +113,9 @@ func (c *Column) EndList() { c.offsets = append(c.offsets, int32(c.Items.rows())
 
 // flush copies the values into Arrow memory and empties the column.
 func (c *Column) flush(mem memory.Allocator) *array.Data {
+	if c.inexact != nil {
+		c.fitTarget()
+	}
 	rows := c.rows()
 	buffers := []*memory.Buffer{c.validity(mem, rows)}
 	var children []arrow.ArrayData

@@ -15,16 +15,30 @@ func Misfit(field driver.Field, value string, reason error) error {
 	if value != "" {
 		subject = fmt.Sprintf("The value %.60q", value)
 	}
-	fix := fmt.Sprintf(`Set column_types = { %q = "text" } to load it as the source prints it`, field.Name)
-	numeric := errors.Is(reason, literal.ErrTooPrecise) || errors.Is(reason, literal.ErrOutOfRange)
-	if numeric && field.Type.IsExactNumber() {
-		fix += `, or name a "decimal(p,s)" that holds it`
-	}
 	return &driver.Error{
 		Attribute: "column_types",
 		Column:    field.Name,
 		What:      fmt.Sprintf("Column %q has a value that does not fit %s", field.Name, field.Type),
 		Why:       fmt.Sprintf("%s cannot be loaded unchanged: %v.", subject, reason),
-		Fix:       fix + ". Or correct the value in the source.",
+		Fix:       misfitFix(field, reason),
 	}
+}
+
+func misfitFix(field driver.Field, reason error) string {
+	pin := fmt.Sprintf(`Set column_types = { %q = "text" } to load it as the source prints it`, field.Name)
+	switch outOfRange := errors.Is(reason, literal.ErrOutOfRange); {
+	case field.Type.Is(driver.Text):
+		pin = fmt.Sprintf(`Set column_types = { %q = "binary" } to load its bytes`, field.Name)
+	case field.Type.IsExactNumber() && (outOfRange || errors.Is(reason, literal.ErrTooPrecise)):
+		pin = fmt.Sprintf(`Set column_types = { %q = "decimal(p,s)" } with digits enough for it`, field.Name)
+	}
+	return pin + ", or correct the value in the source. " + OfferInexact(field.Name, IsTooFine(reason))
+}
+
+// OfferInexact is the sentence with which an error offers on_inexact for a column of the source.
+func OfferInexact(column string, tooFine bool) string {
+	if tooFine {
+		return fmt.Sprintf(`To have such values rounded, set on_inexact = { %q = "round" }.`, column)
+	}
+	return fmt.Sprintf(`To load NULL in the place of such values, set on_inexact = { %q = "null" }.`, column)
 }

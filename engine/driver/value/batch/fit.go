@@ -18,7 +18,8 @@ func CheckFit(target driver.TargetColumn, column arrow.Array) error {
 		return nil
 	}
 	var misfits func(row int) bool
-	reason := "it would be rounded"
+	const rounded = "it would be rounded"
+	reason := rounded
 	switch values := column.(type) {
 	case *array.String:
 		misfits, reason = func(row int) bool {
@@ -47,13 +48,17 @@ func CheckFit(target driver.TargetColumn, column arrow.Array) error {
 	}
 	for row := range column.Len() {
 		if column.IsValid(row) && misfits(row) {
+			fix := "Widen the column in the target, or correct the value in the source or with sql."
+			if reason == rounded && !target.Type.Is(driver.Interval) {
+				fix += ` To have such times cut, give the column "round" in on_inexact.`
+			}
 			return &driver.Error{
 				Attribute: "adopt_existing",
 				Column:    target.Name,
 				What:      fmt.Sprintf("Column %q has a value that does not fit %s", target.Name, target.Native),
 				Why: fmt.Sprintf("The value %.60q cannot be loaded unchanged: %s.",
 					PrinterOf(target.Type, column)(nil, row), reason),
-				Fix: "Widen the column in the target, or correct the value in the source or with sql.",
+				Fix: fix,
 			}
 		}
 	}

@@ -24,9 +24,16 @@ var (
 	errNotList    = errors.New("it is not a list")
 )
 
-// AppendText converts a printed value to the column's type, or says why it does not fit.
-// After an error the batch must be abandoned.
+// AppendText converts a printed value to the column's type, or says why it does not fit. It follows the field's
+// Inexact. After an error the batch must be abandoned.
 func (c *Column) AppendText(text []byte) error {
+	if c.inexact == nil {
+		return c.appendExactly(text)
+	}
+	return c.Convert(text, c.appendExactly)
+}
+
+func (c *Column) appendExactly(text []byte) error {
 	if c.Type.List {
 		return errNotList
 	}

@@ -15,11 +15,15 @@ const Day = 24 * 60 * 60 * second
 
 const second = int64(1_000_000)
 
+// The ways in which a time is too fine for its type.
+var (
+	ErrSubMicro = errors.New("it has digits finer than a microsecond")
+	ErrHasTime  = errors.New("it has a time of day")
+)
+
 var (
 	errNotMoment = errors.New("it is not a date or time of the form 2026-03-01 10:00:00")
 	errNotTime   = errors.New("it is not a time of day of the form 10:00:00")
-	errSubMicro  = errors.New("it has digits finer than a microsecond")
-	errHasTime   = errors.New("it has a time of day")
 	errHasZone   = errors.New("it has a time zone other than UTC")
 	errTooFar    = errors.New("it is too far from the present")
 )
@@ -70,7 +74,7 @@ func ParseDays(kind driver.Kind, text []byte) (days, micros int64, err error) {
 	case month < 1 || month > 12 || day < 1 || day > 28 && int64(midnight.Day()) != day:
 		return 0, 0, errNotMoment
 	case kind == driver.Date && clock != 0:
-		return 0, 0, errHasTime
+		return 0, 0, ErrHasTime
 	case kind != driver.Timestamptz && offset != 0:
 		return 0, 0, errHasZone
 	}
@@ -115,7 +119,7 @@ func (s *scanner) clock(hourDigits int) (int64, error) {
 		if s.accept(".") {
 			fraction := bytes.TrimRight(s.digits(), "0")
 			if len(fraction) > 6 {
-				return 0, errSubMicro
+				return 0, ErrSubMicro
 			}
 			for i := range 6 {
 				micros *= 10

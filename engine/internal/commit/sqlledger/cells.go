@@ -141,3 +141,21 @@ func scanTexts(texts map[string]string, cells []cell) error {
 	}
 	return scan(row, cells)
 }
+
+// optionalCountCell is NULL for nil.
+func optionalCountCell(name string, count **int64) cell {
+	return cell{
+		Field: field(name, driver.Bigint),
+		get: func() string {
+			if *count == nil {
+				return ""
+			}
+			return countCell(name, *count).get()
+		},
+		set: func(text string) error {
+			*count = new(int64)
+			return countCell(name, *count).set(text)
+		},
+		added: true,
+	}
+}

@@ -34,6 +34,7 @@ func loadCells(load *plan.Load) []cell {
 		foundCell("rows_changed", &load.Found, func(d *plan.Differences) *int64 { return &d.Changed }),
 		foundCell("rows_gone", &load.Found, func(d *plan.Differences) *int64 { return &d.Gone }),
 		foundCell("rows_edited", &load.Found, func(d *plan.Differences) *int64 { return &d.Edited }),
+		optionalCountCell("values_inexact", &load.ValuesInexact),
 		timeCell("started_at", &load.StartedAt),
 		timeCell("ended_at", &load.EndedAt),
 		scaledCell("read_ms", &load.ReadTime, time.Millisecond),

@@ -34,6 +34,11 @@ func (r *Rules) Converter(inferred Column, wanted driver.Field, into *batch.Colu
 		}
 	}
 	convert := r.valueConverter(inferred, wanted, into)
+	if exactly := convert; into.IsInexact() {
+		convert = func(value string) error {
+			return into.Convert(bytesOf(value), func(text []byte) error { return exactly(string(text)) })
+		}
+	}
 	isJSON := wanted.Type.Is(driver.JSON)
 	return func(field string, _ bool) error {
 		if field != "" && isVisible(field[0]) && isVisible(field[len(field)-1]) && len(r.csv.NullStrings) == 0 &&
@@ -136,7 +141,7 @@ func (r *Rules) numberConverter(separator string, wanted driver.Field, into *bat
 			return errPadded
 		case guessedComma && n.grouped && n.places == 0:
 			return errBareGroups
-		case wanted.Type.Kind == driver.Double:
+		case wanted.Type.Kind == driver.Double && !into.IsInexact():
 			number, err := readFloat(plain, n, 64)
 			into.Append64(math.Float64bits(number))
 			return err

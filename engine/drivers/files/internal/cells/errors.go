@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"terraform-provider-dataload/engine/driver"
+	"terraform-provider-dataload/engine/driver/value/batch"
 	"terraform-provider-dataload/engine/driver/value/literal"
 )
 
@@ -68,6 +69,9 @@ func (r *Rules) Misfit(field driver.Field, example Example, reason error) *drive
 			own.Style)
 	case own.Type == textType && !strings.ContainsAny(example.Value, "0123456789") && len(example.Value) <= 8:
 		fix += fmt.Sprintf(" If it stands for NULL, set csv = { null_strings = [%q] } instead.", example.Value)
+	}
+	if reason != nil && own.Doubt == nil {
+		fix += " " + batch.OfferInexact(field.Name, batch.IsTooFine(reason))
 	}
 	why := "A value is never changed to make it fit."
 	if reason != nil {

@@ -17,7 +17,6 @@ import (
 var (
 	errZoned    = errors.New("it has a time zone")
 	errZoneless = errors.New("it has no time zone")
-	errHasClock = errors.New("it has a time of day")
 
 	clockDirective = regexp.MustCompile(`%[HIklTRrXcs]`)
 	zoneDirective  = regexp.MustCompile(`%(:*z|s)`)
@@ -151,7 +150,7 @@ func (f momentFormat) readAs(kind driver.Kind, text string, chosen bool) (int64,
 	case !zoned && kind == driver.Timestamptz && !chosen:
 		err = errZoneless
 	case kind == driver.Date && micros%literal.Day != 0:
-		err = errHasClock
+		err = literal.ErrHasTime
 	}
 	return micros, err
 }

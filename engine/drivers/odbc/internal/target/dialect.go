@@ -87,6 +87,7 @@ func (d dialect) complete(majorVersion int, hasTransactions bool) *dialect {
 		d.can.MatchedTwice = func(refusal error) bool { return strings.Contains(refusal.Error(), d.matchedTwice) }
 	}
 	r := &d.rules
+	r.FourDigitYears, r.LacksFloat = !d.holdsAnyYear, d.lacks
 	r.Warehouse, r.Loader, r.SharesWrites = &d.can, "ODBC", !d.oneAtATime
 	r.TypeName, r.Literal, r.Misorders = d.typeName, d.literal, d.isText
 	r.BulkOptions = append([]driver.BulkOption{

@@ -3,7 +3,6 @@ package target
 import (
 	"context"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/sqltext"
+	"terraform-provider-dataload/engine/driver/value/batch"
 	"terraform-provider-dataload/engine/drivers/internal/pgsql"
 	"terraform-provider-dataload/engine/drivers/odbc/internal/api"
 )
@@ -55,7 +55,7 @@ var sqream = dialect{
 			"datetime": driver.Timestamp,
 		},
 	},
-	values: values{lacks: func(number float64) bool { return math.IsNaN(number) || math.IsInf(number, 0) }},
+	values: values{lacks: batch.IsNotFinite},
 	catalog: catalog{
 		listColumns: sqreamColumns,
 		tables:      "SELECT table_name FROM sqream_catalog.tables WHERE schema_name = {schema}",

@@ -54,6 +54,9 @@ func (d *dialect) check(field driver.Field, column arrow.Array, options driver.B
 		if reason, pin := test(row); reason != "" {
 			failure := sqltarget.Unfit(&d.rules, field,
 				fmt.Sprintf("%.60q %s", batch.PrinterOf(field.Type, column)(nil, row), reason), pin)
+			if pin == driver.Text {
+				failure.Fix += sqltarget.OfferInexact(strings.HasPrefix(reason, finerThan))
+			}
 			if reason == endsInSpace {
 				failure.Fix = `To drop such spaces, as a CHAR column's padding, set bulk_options = { trailing_spaces ` +
 					`= "trim" }. To keep them, set this column to "binary" in column_types.`
@@ -64,7 +67,10 @@ func (d *dialect) check(field driver.Field, column arrow.Array, options driver.B
 	return nil
 }
 
-const endsInSpace = "ends in a space, which would be dropped"
+const (
+	endsInSpace = "ends in a space, which would be dropped"
+	finerThan   = "has digits finer than "
+)
 
 func (d *dialect) misfitOf(column arrow.Array, options driver.BulkOptions) misfit {
 	switch values := column.(type) {
@@ -109,7 +115,7 @@ func (d *dialect) momentMisfit(micros int64) string {
 	case !d.holdsAnyYear && (micros < firstMicros || micros >= endMicros):
 		return "is outside the years 1 to 9999"
 	case d.rules.Tick > 0 && micros%d.rules.Tick.Microseconds() != 0:
-		return fmt.Sprintf("has digits finer than %v", d.rules.Tick)
+		return finerThan + d.rules.Tick.String()
 	}
 	return ""
 }

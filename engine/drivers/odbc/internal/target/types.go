@@ -108,7 +108,7 @@ func (d *dialect) describe(column *driver.TargetColumn) {
 	kind, size, scale := d.readsAs[strings.ToLower(declared.Bare)], declared.Size, declared.Scale
 	switch column.Type.Kind = kind; {
 	case kind == driver.Decimal && !declared.Sized:
-		column.Type.Precision, column.Type.Scale, column.AnyDecimal = driver.MaxPrecision, 9, true
+		column.Type, column.AnyDecimal = driver.WidestDecimal(driver.UsualScale), true
 	case kind == driver.Decimal && size <= driver.MaxPrecision && scale <= size:
 		column.Type.Precision, column.Type.Scale = size, scale
 	case kind == driver.Decimal || kind == driver.Interval && declared.Sized:
