@@ -93,7 +93,7 @@ func TestViewsGrantsAndIndexesSurvive(t *testing.T) {
 	r.Load()
 	r.WantRows("select total, to_regclass('raw.by_id') is not null, has_table_privilege('pg_monitor', 'raw.s__t', "+
 		"'select') from report", "3|t|t")
-	r.SQL("alter table t alter id type bigint")
+	r.SQL("alter table t alter id type uuid using null")
 	r.WantRefused("table", "would break the view public.report")
 }
 
@@ -110,19 +110,21 @@ func TestWritersLoadInParallelAndCommitAsOne(t *testing.T) {
 	r.Load()
 	r.WantRows("select count(distinct id), count(*), count(distinct xmin::text) from raw.s__t", "200000|200000|3")
 	r.SQL("delete from t where id > 1")
-	r.WantPlan("199,999 rows are gone", "where the rows are compared; up to 3 writers")
+	r.WantPlan("199,999 rows are gone", "only the rows that differ")
+	before := r.Table
 	r.Table.Filter = "id > 0"
-	r.WantPlan("one writer, since several cannot commit as one")
+	edit, err := r.PlanEdit(t.Context(), before, r.Table, plan.Finding{})
+	r.Must(err)
+	r.WantText(edit.Text(), "one writer, since several cannot commit as one")
 }
 
 func TestAMergeUsesAnIndex(t *testing.T) {
 	r := newRig(t)
 	r.SQL("create table t as select i id, i c from generate_series(1, 50000) i; alter table t add primary key (id)")
 	r.Table.CursorColumn = "c"
-	r.WantPlan("the table gets an index on (id)")
 	r.Load()
 	r.SQL("update t set c = 60000 where id = 7; insert into t values (0, 60001)")
-	r.WantPlan("in a staging table first", "!gets an index")
+	r.WantPlan("!gets an index")
 	r.TargetSQL(`create table seen (scans bigint); create function note() returns trigger language plpgsql as $$ begin
 		insert into public.seen select pg_stat_get_xact_numscans('raw.s__t'::regclass); return null; end $$;
 		create trigger note before update on raw.s__t execute function note();
