@@ -85,14 +85,13 @@ func (d *database) tryAcquire(ctx context.Context) (*lentConn, error) {
 	return nil, err
 }
 
-// Release rolls back. If that fails, the pool closes the connection, to the same effect.
+// Release rolls back. If that fails, or the link may be dead, the pool closes the connection, to the same effect.
 func (c *lentConn) Release() {
-	if conn := c.Conn(); conn.PgConn().TxStatus() != 'I' && !conn.IsClosed() {
+	if conn := c.Conn(); conn.PgConn().TxStatus() != 'I' && !conn.IsClosed() && !c.link.isSuspect() {
 		ctx, cancel := context.WithTimeout(context.Background(), rollbackTimeout)
 		defer cancel()
-		if _, err := conn.Exec(ctx, "ROLLBACK"); err == nil {
-			c.link.unpin()
-		}
+		c.link.unpin()
+		_, _ = conn.Exec(ctx, "ROLLBACK")
 	}
 	c.pooled.Release()
 }

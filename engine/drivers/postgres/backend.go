@@ -145,6 +145,7 @@ func (l *link) askBeside(ctx context.Context, query string) (string, error) {
 	config.LookupFunc = func(context.Context, string) ([]string, error) { return []string{l.address}, nil }
 	config.ValidateConnect = nil
 	refuseDowngrade(config)
+	guardCancels(config, func(*pgconn.PgConn) bool { return false })
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
 		return "", err

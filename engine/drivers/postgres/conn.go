@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgconn/ctxwatch"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"terraform-provider-dataload/engine/driver"
@@ -15,8 +14,6 @@ import (
 
 const (
 	connectTimeout = 10 * time.Second
-	// cancelGrace is how long the server has to honour a cancel before the socket is closed.
-	cancelGrace = 500 * time.Millisecond
 	// The engine bounds the tables and threads at work, so the pool need not.
 	maxConnections = 1024
 	// idleLifetime is short, since an idle connection counts against its role's limit in every database.
@@ -74,9 +71,6 @@ func (d *database) tune(config *pgconn.Config) {
 	}
 	d.limits = takeLimits(config)
 	config.DialFunc = paced(config.DialFunc)
-	config.BuildContextWatcherHandler = func(conn *pgconn.PgConn) ctxwatch.Handler {
-		return &pgconn.CancelRequestContextWatcherHandler{Conn: conn, DeadlineDelay: cancelGrace}
-	}
 }
 
 func (d *database) Ping(ctx context.Context) (driver.Server, error) {

@@ -117,9 +117,9 @@ func (h *heldConn) discard() {
 	ctx, cancel := context.WithTimeout(context.Background(), cleanupTimeout)
 	defer cancel()
 	// A pooler may keep the session for another client.
-	if h.link.viaPooler() && !h.link.isSuspect() &&
-		h.exec(ctx, "ROLLBACK AND CHAIN; SELECT pg_advisory_unlock_all(); ROLLBACK") == nil {
+	if h.link.viaPooler() && !h.link.isSuspect() {
 		h.link.unpin()
+		_ = h.exec(ctx, "ROLLBACK AND CHAIN; SELECT pg_advisory_unlock_all(); ROLLBACK")
 	}
 	_ = h.Conn().Close(ctx)
 	h.Release()

@@ -76,6 +76,11 @@ func (d *database) prepare(config *pgconn.Config) {
 	config.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		return linkOf(conn).identify(ctx, conn)
 	}
+	config.BuildContextWatcherHandler = newCanceller
+	guardCancels(config, func(conn *pgconn.PgConn) bool {
+		b := linkOf(conn).backend.Load()
+		return b != nil && !b.viaPooler
+	})
 }
 
 func (l *link) limits() []string {

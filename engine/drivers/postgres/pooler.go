@@ -51,6 +51,9 @@ func (l *link) pin(ctx context.Context, conn *pgconn.PgConn) error {
 		return nil
 	}
 	l.local = append(l.limits(), idleTransactionLimit(l.database.lease()))
+	if b.checksClient {
+		l.local = append(l.local, checkClient)
+	}
 	statements := "BEGIN ISOLATION LEVEL READ COMMITTED;" + set("SET LOCAL", l.local...) + whoAmI
 	results, err := execWithin(ctx, conn, poolWait, statements)
 	if err != nil {
@@ -63,7 +66,7 @@ func (l *link) pin(ctx context.Context, conn *pgconn.PgConn) error {
 	return err
 }
 
-// unpin forgets a session that may be another client's from now on.
+// unpin forgets a session that is about to be given back, so that nothing cancels or ends another client's work in it.
 func (l *link) unpin() {
 	if b := *l.backend.Load(); b.viaPooler {
 		b.process = 0

@@ -3,6 +3,7 @@
 package postgres_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -104,6 +105,33 @@ func TestALockBehindPgBouncerLastsUntilItsRunnerGoes(t *testing.T) {
 	relay.SilenceAfter(0, testenv.AllConnections)
 	_, err = rival.Lock(t.Context(), lockedTable)
 	must(t, err)
+}
+
+func TestACancelStopsTheStatementAndSparesPgBouncer(t *testing.T) {
+	for _, poolSize := range []int{1, 2} {
+		t.Run(fmt.Sprint("a pool of ", poolSize), func(t *testing.T) {
+			t.Parallel()
+			direct := testenv.NewPostgresDatabase(t)
+			pooled := testenv.NewPgBouncer(t, direct, fmt.Sprint("default_pool_size=", poolSize))
+			session, err := open(t, driver.Config{URL: pooled.URL()}).Abilities().Target.Connect(t.Context())
+			must(t, err)
+			ctx, cancel := context.WithCancel(t.Context())
+			ended := make(chan error)
+			go func() {
+				_, err := session.Query(ctx, "select pg_sleep(600)")
+				ended <- err
+			}()
+			sleeping := "exists " + fmt.Sprintf(sessions, "wait_event = 'PgSleep'")
+			await(t, direct, sleeping)
+			cancel()
+			if err := <-ended; !errors.Is(err, context.Canceled) {
+				t.Errorf("the statement ended with %v", err)
+			}
+			await(t, direct, "not "+sleeping)
+			must(t, session.Close())
+			wantCleanSessions(t, pooled, poolSize)
+		})
+	}
 }
 
 func TestAPoolOfOneSessionIsEnoughForASource(t *testing.T) {
