@@ -33,9 +33,11 @@ func (d *database) Tables(ctx context.Context) ([]driver.Listed, error) {
 }
 
 // listTables lists the users' tables and views. It leaves out what extensions install, such as pg_stat_statements.
+// The chunks of TimescaleDB's hypertables count as partitions.
 func listTables(ctx context.Context, conn *pgx.Conn) ([]driver.Listed, error) {
 	rows, _ := conn.Query(ctx, `
-		SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'), c.relispartition, c.reltuples::bigint
+		SELECT n.nspname, c.relname, c.relkind IN ('v', 'm'),
+		       c.relispartition OR n.nspname = '_timescaledb_internal', c.reltuples::bigint
 		FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 		WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND n.nspname !~ '^pg_' AND n.nspname <> 'information_schema'
 		  AND NOT EXISTS (SELECT FROM pg_depend

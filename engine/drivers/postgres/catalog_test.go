@@ -64,3 +64,15 @@ func TestTablesWhoseRowsHaveNoAddress(t *testing.T) {
 		})
 	}
 }
+
+func TestAHypertablesChunksArePartitions(t *testing.T) {
+	t.Parallel()
+	database := testenv.NewPostgresDatabase(t)
+	must(t, database.Exec("create table t (id int); create schema _timescaledb_internal; "+
+		"create table _timescaledb_internal.chunk () inherits (t)"))
+	tables, err := open(t, driver.Config{URL: database.URL()}).Tables(t.Context())
+	must(t, err)
+	if len(tables) != 2 || tables[0].Name.Table != "chunk" || !tables[0].Partition || tables[1].Partition {
+		t.Errorf("got %+v", tables)
+	}
+}
