@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/BurntSushi/toml"
+
+	"terraform-provider-dataload/internal/dev/testenv"
 )
 
 // caseFile is the form of testdata/cases, which its README describes.
@@ -113,6 +115,9 @@ func TestCases(t *testing.T) {
 }
 
 func (r *rig) tell(s story, from origin) {
+	if strings.Contains(s.Config, `from = "wal"`) {
+		r.source = testenv.NewLogicalDatabase(r.T)
+	}
 	source := from.connect(r)
 	r.connect(source.login, r.loadInto(s.Target))
 	fill := strings.NewReplacer("{t}", r.schema+".shop__t", "{db}", source.database).Replace
