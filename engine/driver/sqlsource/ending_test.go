@@ -9,7 +9,8 @@ func TestAQueryLosesOnlyItsEnding(t *testing.T) {
 	// A bar marks where the query ends. With none, all of it stays.
 	for syntax, queries := range map[Syntax][]string{
 		StandardSyntax: {
-			"select 1|;", "select 1|; -- it's all", "select 1| ;\r\n/* a; /* b */ c */ ; -- d\n", "select 1 -- a\n, 2|;--",
+			"select 1|;", "select 1|; -- it's all", "select 1| ;\r\n/* a; /* b */ c */ ; -- d\n",
+			"select 1 -- a\n, 2|;--",
 			"select 1 -- it's\n, 2|; /* in/*.csv */", "select 1 -- a; -- b", "select 1 /* a; -- b */",
 			"select '; -- a'", `select 1 "; -- a"`, `select '\'|; -- '`, `select E'\'; -- a'`, `select date'\'|; -- '`,
 			`select E'a''\'; -- a'`, "select $$; -- a$$", "select $t$ $$'; -- a$t$|; --", "select a$$b|; -- $$",

@@ -35,7 +35,8 @@ func TestEnumsAndExtensionTypesStayThemselves(t *testing.T) {
 				create table t (id int, a mood, b mood[], c hstore, d hstore[], e citext, f ltree, g feeling,
 				  h "Other"."Size", i absent, j pair, k isbn, primary key (id, a, f));
 				insert into t values
-				  (1, 'low', '{high,NULL}', 'k=>v, n=>NULL', array['a=>é'::hstore], 'Ab', 'x.y', 'high', 's', 'x', '(1)'),
+				  (1, 'low', '{high,NULL}', 'k=>v, n=>NULL', array['a=>é'::hstore], 'Ab', 'x.y',
+				    'high', 's', 'x', '(1)'),
 				  (2, 'high', null, null, null, null, 'z', null, null, null, null)`)
 			edit(&r.Table)
 			r.Load()

@@ -162,8 +162,8 @@ func TestTunnelCarriesEveryConnection(t *testing.T) {
 	source := link.Open(t).(*database)
 	defer func() { _ = source.Close() }()
 	// Only a replication connection that has logged in hears of wal_level.
-	if _, err := source.startFeed(
-		t.Context(), driver.Stream{Name: "absent"}, false, false); err == nil || !strings.Contains(err.Error(), "wal_level") {
+	if _, err := source.startFeed(t.Context(), driver.Stream{Name: "absent"}, false, false); err == nil ||
+		!strings.Contains(err.Error(), "wal_level") {
 		t.Errorf("the replication connection gave %v", err)
 	}
 }

@@ -45,7 +45,8 @@ func TestARawValueEntersNoCoarserColumn(t *testing.T) {
 
 func TestBothEndsPrintAnInstantAlike(t *testing.T) {
 	inUTC := dialect.Neutral("datetimeoffset(7)")
-	read, err := readCells(t, declared("v", "datetimeoffset(7)"), driver.Type{Kind: driver.Text}, "0b046bf41477490b5901")
+	c := declared("v", "datetimeoffset(7)")
+	read, err := readCells(t, c, driver.Type{Kind: driver.Text}, "0b046bf41477490b5901")
 	must(t, err)
 	for _, printed := range append(read, "2026-03-29 02:30:00.0000011 +00:00") {
 		wantAll(t, []string{string(inUTC(nil, printed))}, "2026-03-29 02:30:00.0000011")

@@ -156,7 +156,8 @@ func selfMade(t *testing.T, serial [4]byte, usage x509.ExtKeyUsage) (_ tls.Certi
 	must(t, err)
 	template := &x509.Certificate{
 		SerialNumber: big.NewInt(0x7abbccdd), Subject: pkix.Name{CommonName: "SSL_Self_Signed_Fallback"},
-		DNSNames: []string{testenv.TLSHost}, NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{usage},
+		DNSNames: []string{testenv.TLSHost}, NotAfter: time.Now().Add(time.Hour),
+		ExtKeyUsage: []x509.ExtKeyUsage{usage},
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	must(t, err)

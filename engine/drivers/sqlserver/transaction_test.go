@@ -101,7 +101,10 @@ func TestIdentityValuesAreInsertedOnlyWhenListed(t *testing.T) {
 	s := newFakeServer(t, id, declared("v", "int"))
 	tx := s.begin(driver.Purpose{Table: orders})
 	for _, statement := range []driver.Statement{
-		{Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v], [i]]d]) SELECT 1, 2", Columns: []string{"v", "i]d"}},
+		{
+			Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v], [i]]d]) VALUES (1, 2)",
+			Columns: []string{"v", "i]d"},
+		},
 		{Verb: driver.Insert, Table: "[raw].[orders]", Rest: "([v]) SELECT s.[i]]d]", Columns: []string{"v"}},
 		{Verb: driver.Insert, Table: "[raw].[other]", Rest: "([i]]d]) SELECT 1", Columns: []string{"i]d"}},
 	} {
@@ -110,7 +113,7 @@ func TestIdentityValuesAreInsertedOnlyWhenListed(t *testing.T) {
 		}
 	}
 	s.wantScript("1 BEGIN", "1 SET IDENTITY_INSERT [raw].[orders] ON",
-		"1 INSERT INTO [raw].[orders] ([v], [i]]d]) SELECT 1, 2; SELECT ROWCOUNT_BIG()",
+		"1 INSERT INTO [raw].[orders] ([v], [i]]d]) VALUES (1, 2); SELECT ROWCOUNT_BIG()",
 		"1 SET IDENTITY_INSERT [raw].[orders] OFF", "1 INSERT INTO [raw].[orders] ([v])", "1 INSERT INTO [raw].[other]")
 }
 

@@ -55,7 +55,9 @@ func TestASourcesColumnsMakeWayForStamps(t *testing.T) {
 			[]edit{byCursor, seesMissing, withStamps, alsoHas("_deleted_at")},
 			"_deleted_at<_deleted_at _load_id _loaded_at",
 		},
-		"marks, marked":           {[]edit{byCursor, marks, alsoHas("_deleted_at")}, "_source_deleted_at<_deleted_at _deleted_at"},
+		"marks, marked": {
+			[]edit{byCursor, marks, alsoHas("_deleted_at")}, "_source_deleted_at<_deleted_at _deleted_at",
+		},
 		"adopted with one column": {[]edit{id, loaded(t), adopted, withStamps}, "_load_id<_load_id"},
 		"adopted with both": {
 			[]edit{id, withStamps, loaded(t), adopted}, "_source_load_id<_load_id _load_id _loaded_at",
