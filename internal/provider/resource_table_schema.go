@@ -50,7 +50,7 @@ func (tableResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *r
 				"Defaults to the primary key, which `[\"{primary_key}\"]` also names, " +
 				"or else to a unique index on NOT NULL columns. Through ODBC there is no default."),
 			"cursor_column": optionalText("A column that grows as rows are added or changed: an integer, decimal, " +
-				"date, timestamp or text. Each load reads from its highest loaded value on, " +
+				"date, timestamp, UUID or text. Each load reads from its highest loaded value on, " +
 				"not counting dates in the source's future. `verify` finds the rows that this misses."),
 			"cursor_start": optionalText(
 				"The cursor value where the first load starts. Rows below it are neither loaded nor compared. " +
