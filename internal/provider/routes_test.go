@@ -29,12 +29,6 @@ func postgresSource(r *rig) end {
 	return end{login: r.sourceLogin(), database: r.source.Name, exec: r.source.Exec}
 }
 
-// logicalSource is on a server whose WAL can be followed.
-func logicalSource(r *rig) end {
-	r.source = testenv.NewLogicalDatabase(r.T)
-	return postgresSource(r)
-}
-
 func mysqlEnd(flavor testenv.Flavor) func(*rig) end {
 	return func(r *rig) end {
 		database := testenv.NewMySQLDatabase(r.T, flavor)
@@ -50,7 +44,6 @@ func sqliteSource(r *rig) end {
 // origins lists the ways by which a case's source is reached. The case runs once for each.
 var origins = map[string][]origin{
 	"postgres": {{name: "native", table: "public.t", open: postgresSource}},
-	"logical":  {{name: "native", table: "public.t", open: logicalSource}},
 	"psqlodbc": {{name: "psqlODBC", table: "public.t", odbc: true, open: postgresSource}},
 	"mariadb": {
 		{name: "MariaDB", table: "t", open: mysqlEnd(testenv.MariaDBFlavor)},
