@@ -254,7 +254,7 @@ func TestAnInheritedChangeTableMayBeWrittenWithItsDatabase(t *testing.T) {
 	}
 	r.Load()
 	r.SQL("update t set v = 'b' where id = 2; insert into t_log (operation, id) values ('U', 2)")
-	r.WantPlan(r.source.Name + ".t_log")
+	r.WantPlan("1 change is waiting")
 	r.Load()
 	r.WantRows("select v from t order by id", "a", "b", "a")
 }
