@@ -86,7 +86,7 @@ func (p *preparation) prepare(ctx context.Context, view *targetView, existing sc
 	relation, err := p.feed.Open(ctx, feed.Request{
 		Table: p.table, Rules: p.feed.Rules(), Source: source, Selection: p.selection, Existing: existing,
 		Target: target, ReleaseTarget: view.release, OpenTarget: view.open, Session: view.session,
-		Planned: p.attempt.planned, ByValues: p.attempt.byValues, Allocator: p.allocator,
+		Planned: p.attempt.planned, ByValues: p.attempt.byValues, Crowded: p.attempt.crowded, Allocator: p.allocator,
 	})
 	if err != nil {
 		return err

@@ -80,6 +80,8 @@ type Request struct {
 	// Planned is what the plan of a load saw, and ByValues is set when the load has found that hashes will not do.
 	Planned  plan.Finding
 	ByValues bool
+	// Crowded is set when a database has run out of connections, so that the feed should use as few as it can.
+	Crowded bool
 }
 
 // State is a table's schema, with what was measured in the target.

@@ -31,6 +31,8 @@ type Table struct {
 	mayBePurged bool
 	// whole is the table as it was after the change table was seen, once that is needed.
 	whole driver.Relation
+	// early is the change table, if it was seen before the table was opened.
+	early driver.Relation
 }
 
 // NewTable takes a table with its defaults.
@@ -45,7 +47,11 @@ func (t *Table) Rules() schema.Rules {
 
 // Whole implements feed.Feed.
 func (t *Table) Whole(ctx context.Context) (_ driver.Relation, err error) {
-	if t.whole == nil {
+	switch {
+	case t.whole != nil:
+	case t.early != nil:
+		t.whole = t.Relation
+	default:
 		t.whole, err = t.reopen(ctx, t.request.Selection.Filter)
 	}
 	return t.whole, err
@@ -54,7 +60,45 @@ func (t *Table) Whole(ctx context.Context) (_ driver.Relation, err error) {
 // Open implements feed.Feed.
 func (t *Table) Open(ctx context.Context, request feed.Request) (driver.Relation, error) {
 	t.request = request
+	if request.Crowded {
+		t.openEarly(ctx)
+	}
 	return t.Base.Open(ctx, request)
+}
+
+// openEarly takes the change table's snapshot before the table's, which spares Whole a connection. A read makes sure
+// that it has been taken. Examine meets any failure again, after those of the table itself.
+func (t *Table) openEarly(ctx context.Context) {
+	selection := t.logSelection()
+	selection.Tuning.Divided = false
+	relation, err := t.request.Source.Source.Select(ctx, selection)
+	if err != nil {
+		return
+	}
+	if _, err := relation.Count(ctx, driver.Query{Limit: 1}); err != nil || !relation.Describe().Snapshot {
+		relation.Close()
+		return
+	}
+	t.early, t.opened = relation, append(t.opened, relation)
+}
+
+func (t *Table) logSelection() driver.Selection {
+	return driver.Selection{
+		Table: t.table.Changes.Table, Threads: 1, Tuning: t.request.Selection.Tuning,
+		TargetProduct: t.request.Selection.TargetProduct,
+	}
+}
+
+// openLog opens the change table, unless openEarly has.
+func (t *Table) openLog(ctx context.Context) (driver.Relation, error) {
+	if t.early != nil {
+		return t.early, nil
+	}
+	relation, err := t.request.Source.Source.Select(ctx, t.logSelection())
+	if err == nil {
+		t.opened = append(t.opened, relation)
+	}
+	return relation, err
 }
 
 // Examine implements feed.Feed. It opens the change table.
@@ -62,18 +106,13 @@ func (t *Table) Examine(ctx context.Context, s *schema.Schema) (*schema.Schema, 
 	if err := t.refuseRowSecurity(ctx); err != nil {
 		return nil, err
 	}
-	selection := driver.Selection{
-		Table: t.table.Changes.Table, Threads: 1, Tuning: t.request.Selection.Tuning,
-		TargetProduct: t.request.Selection.TargetProduct,
-	}
-	relation, err := t.request.Source.Source.Select(ctx, selection)
+	relation, err := t.openLog(ctx)
 	if failure, explained := errors.AsType[*driver.Error](err); explained && failure.Attribute == "table" {
 		failure.Attribute = "changes.table"
 	}
 	if err != nil {
 		return nil, unfollowableIfHidden(err)
 	}
-	t.opened = append(t.opened, relation)
 	if t.columns, err = matchColumns(s, relation.Describe()); err != nil {
 		return nil, err
 	}
