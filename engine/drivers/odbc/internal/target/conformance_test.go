@@ -8,9 +8,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"terraform-provider-dataload/engine/driver"
@@ -106,14 +108,18 @@ func runSuite(t *testing.T, config driver.Config) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The driver reads no token, so that carries the schema's name.
+	// schemas has the name for each test's settings, which a logger of its own tells apart.
+	var schemas sync.Map
 	target := drivertest.Target{
-		Driver: odbc.Driver{}, Quick: true, Schema: func(config driver.Config) string { return config.Token },
+		Driver: odbc.Driver{}, Quick: true,
+		Schema: func(config driver.Config) string { name, _ := schemas.Load(config); return name.(string) },
 	}
 	target.New = func(t *testing.T) driver.Config {
 		own := config
-		own.Token = "dataload_test_" + strings.ToLower(rand.Text()[:10])
-		t.Cleanup(func() { dropSchema(context.WithoutCancel(t.Context()), t, warehouse, own.Token) })
+		own.Logger = slog.New(slog.DiscardHandler)
+		schema := "dataload_test_" + strings.ToLower(rand.Text()[:10])
+		schemas.Store(own, schema)
+		t.Cleanup(func() { dropSchema(context.WithoutCancel(t.Context()), t, warehouse, schema) })
 		return own
 	}
 	if warehouse.Dialect().Product == "SQreamDB" {
