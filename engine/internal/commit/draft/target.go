@@ -152,8 +152,11 @@ func (t *target) Connect(ctx context.Context, report commit.Report) (commit.Sess
 	s := &session{
 		reader: reader{sqlcommit.NewReader(link, t.dialect)}, target: t, link: link, label: label, report: report,
 	}
-	// The checks that the plan has made cost a warehouse too many statements to make again.
-	s.Abilities = driver.InspectionAbilities{CheckPull: s.Abilities.CheckPull, QueryPull: s.Abilities.QueryPull}
+	// The checks that the plan has made cost a warehouse too many statements to make again. Views are asked
+	// about only when columns change, and decide which of them stay narrow.
+	s.Abilities = driver.InspectionAbilities{
+		CheckPull: s.Abilities.CheckPull, QueryPull: s.Abilities.QueryPull, BlockingViews: s.Abilities.BlockingViews,
+	}
 	s.Editor = sqlcommit.Editor{Dialect: t.dialect, Do: s.edit}
 	s.term = driver.BulkOptions{leaseOption.Name: leaseOption.Default}.Duration(leaseOption.Name)
 	return s, nil

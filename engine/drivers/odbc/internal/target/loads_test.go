@@ -70,7 +70,7 @@ func TestTheHistoryCountsAndThePlanWarnsOfHalfDoneLoads(t *testing.T) {
 		r.SQL("create table t (id int primary key, c int, v text); insert into t values (1, 1, 'a'), (2, 2, 'b')")
 		r.Table.CursorColumn = "c"
 		r.WantPlan(map[string]string{
-			withBoth: "!readers", withTransactions: "!readers", withMerge: "see each commit whole",
+			withBoth: "!readers", withTransactions: "!readers", withMerge: "!readers",
 			withNeither: "may see a load half done",
 		}[r.mode])
 		r.Load()
@@ -181,7 +181,7 @@ func TestAColumnIsWidenedWithItsRowsAndItsViews(t *testing.T) {
 			"rebuilt from its own rows")
 		if r.mode != withNeither {
 			r.TargetSQL(r.sql("create view sums as select sum(n) total from @"))
-			r.WantRefused("table", "sums")
+			r.WantFailure("table", "sums")
 			r.TargetSQL("drop view sums")
 		}
 		r.TargetSQL(r.sql("create view ids as select id from @"))
@@ -312,7 +312,7 @@ func TestWhatUsersAddInSQLite(t *testing.T) {
 		r.Table.Source.To.ODBC.ConnectionString += ";FKSupport=1"
 		r.WantRefused("write_strategy", "would change child too", "no MERGE")
 		r.Table = plain
-		r.SQL("alter table t alter n type numeric(9,2)")
+		r.SQL("alter table t alter n type numeric(9,2); update t set n = 1234567.25")
 		r.WantRefused("table", "mine (an index)")
 
 		dir := r.TempDir()
