@@ -18,23 +18,21 @@ func (p *preparation) sizeNumbers(ctx context.Context, proposal *plan.Plan) (map
 	s, seen := p.state.Schema, proposal.Seen
 	sizable := s.Sizable()
 	edited := len(s.Edits()) > 0 || s.Rebuild || p.state.Moved
-	// A count has converted the rows that are due, and would have failed at a value that does not fit.
-	converted := seen.Counted != nil && !slices.ContainsFunc(sizable, func(column schema.Column) bool {
-		return column.Leeway != nil
-	})
+	// Unless on_inexact lets it be changed, a value that does not fit fails a count of its row, and its load.
+	strict := !slices.ContainsFunc(sizable, func(column schema.Column) bool { return column.Leeway != nil })
 	switch {
 	case len(sizable) == 0:
 		return nil, nil
 	case seen.Numbers != nil && !edited:
 		return seen.Numbers, nil
-	case !proposal.Loads || converted:
+	case !proposal.Loads || strict && seen.Counted != nil:
 		return nil, nil
 	}
 	var span driver.Range
 	failed := slices.ContainsFunc(proposal.Warnings, func(w plan.Warning) bool { return w.Kind == plan.LastLoadFailed })
 	if inputs := p.feed.Inputs(p.state, seen); len(inputs) == 1 && !s.StartsEmpty() && !s.Reshapes() && !failed {
 		// A large table is not scanned for a few changes. If one of them does not fit, the next plan scans it.
-		if inputs[0].Kind == strategy.Changes && p.state.Rows >= feed.FewRows {
+		if inputs[0].Kind == strategy.Changes && p.state.Rows >= feed.FewRows && strict {
 			return nil, nil
 		}
 		if inputs[0].Kind == strategy.Rows {

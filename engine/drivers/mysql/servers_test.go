@@ -252,9 +252,11 @@ func TestAnInheritedChangeTableMayBeWrittenWithItsDatabase(t *testing.T) {
 	r.Table.Source.Changes = plan.Changes{
 		From: plan.FromTable, Table: "{schema}.{table}_log", OrderColumn: "n", OperationColumn: "operation",
 	}
+	r.Table.Filter = "v <> 'c'"
 	r.Load()
-	r.SQL("update t set v = 'b' where id = 2; insert into t_log (operation, id) values ('U', 2)")
-	r.WantPlan("1 change is waiting")
+	r.SQL("update t set v = 'b' where id = 2; update t set v = 'c' where id = 3; " +
+		"insert into t_log (operation, id) values ('U', 2), ('U', 3)")
+	r.WantPlan("2 changes are waiting")
 	r.Load()
-	r.WantRows("select v from t order by id", "a", "b", "a")
+	r.WantRows("select v from t order by id", "a", "b")
 }

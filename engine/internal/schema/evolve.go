@@ -281,6 +281,9 @@ func (s *Schema) retype(column Column, existing driver.TargetColumn) error {
 		if kind = plan.ConvertColumn; column.Sized {
 			kind = plan.WidenColumn
 		}
+		if column.Leeway != nil {
+			s.Evolution.Fresh = append(s.Evolution.Fresh, column.Name)
+		}
 	case (column.Pinned || column.Sized) && to.Is(driver.Text) && !s.identifies(column) &&
 		(!s.RoundsFloatText || !from.Is(driver.Real, driver.Double)):
 		s.Evolution.Fresh = append(s.Evolution.Fresh, column.Name)

@@ -52,7 +52,9 @@ func (t *Table) Whole(ctx context.Context) (_ driver.Relation, err error) {
 	case t.early != nil:
 		t.whole = t.Relation
 	default:
-		t.whole, err = t.reopen(ctx, t.request.Selection.Filter)
+		if t.whole, err = t.reopen(ctx, t.request.Selection.Filter); err == nil {
+			t.opened = append(t.opened, t.whole)
+		}
 	}
 	return t.whole, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/sqlsource"
 	"terraform-provider-dataload/engine/internal/feed"
@@ -41,18 +43,26 @@ func (t *Table) lookups(ctx context.Context, span driver.Range) ([]pipeline.Part
 		return nil, err
 	}
 	if filter := t.request.Selection.Filter; filter != "" {
-		outside, err := t.reopen(ctx, changed+" AND CASE WHEN "+sqlsource.Enclose(filter)+" THEN 1 ELSE 0 END = 0")
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, asChanges(t.schema, outside, driver.Query{Fields: t.keyFields()}, always(driver.Deleted)))
+		outside := changed + " AND CASE WHEN " + sqlsource.Enclose(filter) + " THEN 1 ELSE 0 END = 0"
+		parts = append(parts, t.lookup(outside, driver.Query{Fields: t.keyFields()}, always(driver.Deleted)))
 		changed += " AND " + sqlsource.Enclose(filter)
 	}
-	current, err := t.reopen(ctx, changed)
-	return append(parts, asChanges(t.schema, current, t.schema.Query(driver.Range{}), always(driver.Upserted))), err
+	return append(parts, t.lookup(changed, t.schema.Query(driver.Range{}), always(driver.Upserted))), nil
 }
 
-// reopen sees the table as it is now, which is later than the change table was seen.
+// lookup reads the table's rows that pass a filter. It holds a connection only while it does.
+func (t *Table) lookup(filter string, query driver.Query, operation operationOf) pipeline.Part {
+	return pipeline.Part{Read: func(ctx context.Context, mem memory.Allocator, emit pipeline.Emit) error {
+		relation, err := t.reopen(ctx, filter)
+		if err != nil {
+			return err
+		}
+		defer relation.Close()
+		return asChanges(t.schema, relation, query, operation).Read(ctx, mem, emit)
+	}}
+}
+
+// reopen sees the table as it is now, which is later than the change table was seen. The caller closes it.
 func (t *Table) reopen(ctx context.Context, filter string) (driver.Relation, error) {
 	selection := t.request.Selection
 	selection.Filter = filter
@@ -60,10 +70,10 @@ func (t *Table) reopen(ctx context.Context, filter string) (driver.Relation, err
 	if err != nil {
 		return nil, err
 	}
-	t.opened = append(t.opened, relation)
 	if !slices.EqualFunc(relation.Describe().Columns, t.schema.Source.Columns, func(a, b driver.Column) bool {
 		return a.Name == b.Name && a.Native == b.Native
 	}) {
+		relation.Close()
 		return nil, &driver.Error{
 			What: "The columns of " + t.table.Table + " changed as the load began", Fix: "Make a new plan.",
 			Transient: true,
