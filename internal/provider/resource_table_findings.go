@@ -91,8 +91,9 @@ func warn(proposal *plan.Plan, diagnostics *diag.Diagnostics) {
 			proposal.Table.Target().String()+" is there already. It is kept, and only brought up to date.")
 	}
 	for _, warning := range proposal.Warnings {
-		// The connection has given that one already.
-		if warning.Kind != plan.PlainText {
+		// The connection has given the one of plain text already, and a table's first load those of its types.
+		ofTypes := warning.Kind == plan.NumbersAsText || warning.Kind == plan.TimesTooFine
+		if warning.Kind != plan.PlainText && (!ofTypes || !takesOver(proposal)) {
 			warnAbout(proposal.Table, diagnostics, text.Warning(proposal.Table, warning))
 		}
 	}

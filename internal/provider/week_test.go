@@ -101,16 +101,18 @@ func (w *week) firstLoad() {
 			"public.customer_notification_preferences_by_channel_and_region_archive" = "preferences"
 		}`,
 		"rename_columns = {}", `rename_columns = { "public.imports" = { ID = "code", _loaded_at = "imported_at" } }`)
-	w.wantText(w.plan(), "Plan: 125 to add", "!Warning", "!events_2026", "write merge on (id)", "write delete_insert",
+	w.wantText(w.plan(), "Plan: 125 to add", "!events_2026",
+		"Warning: About raw.shop__exchange_rates", "!similar warning", "in supply, so they load as text",
+		"write merge on (id)", "write delete_insert",
 		`"moods mood[] -> VARCHAR[]"`, `"work work_email -> varchar(120)"`, `"during tstzrange -> tstzrange"`,
 		`"名前 text -> VARCHAR"`)
 
 	// Postgres takes the array as it is, and the other tables load all the same.
-	w.wantText(w.refused(2, "apply", "saved.plan"), "!module.postgres",
+	w.wantText(w.refused(1, "apply", "saved.plan"), "!module.postgres",
 		"public.boards", "an array with more than one dimension", `Set column_types = { "cells" = "text" }`)
 	w.edit("column_types   = {}", `column_types = { "public.boards" = { cells = "text" } }`)
 	w.wantText(w.apply(), "1 added, 1 changed, 0 destroyed")
-	w.wantLoads("58")
+	w.wantLoads("60")
 	w.client("pg_dump", "--format=custom", "--file=monday.dump")
 }
 
@@ -240,7 +242,7 @@ func (w *week) otherTeams() {
 		"the source has widened name, which stays varchar(20) here since the view public.praise uses it")
 	w.wantText(w.review(), "**The apply will fail for 2 held tables.**", "the table goes from 40 rows to 0",
 		"skips `public.salaries`", "skips `public.forecast`", "### Due anyway", "!### Caused by this change")
-	w.wantText(w.refused(2, "apply", "saved.plan"), "may not read billing.refunds")
+	w.wantText(w.refused(1, "apply", "saved.plan"), "may not read billing.refunds")
 	w.wantRows("select count(*) from raw.shop__carts", "0")
 	w.wantRows("select status from raw._dataload_loads where source_table = 'billing.refunds' "+
 		"order by started_at desc limit 1", "failed")

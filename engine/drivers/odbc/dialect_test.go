@@ -85,7 +85,7 @@ func TestVendorsTypes(t *testing.T) {
 		{&sqlServer, described("uniqueidentifier", api.GUID, 36, 0), "", "uuid"},
 		{&sqlServer, described("money", api.Decimal, 19, 4), ".5000", "decimal(19,4) .5000"},
 		{&sqlServer, described("geography", sqlServerCLR, 0, 0), "", "binary"},
-		{&openEdge, described("numeric", api.Numeric, 50, 10), "", "text"},
+		{&openEdge, described("numeric", api.Numeric, 50, 10), "", "decimal(38,10)"},
 		{&openEdge, described("timestamp_timezone", api.Char, 34, 0), "", "text"},
 		{
 			&crate, described("timestamptz", api.Timestamp, 26, 6), "2026-03-01 08:00:00.001000",

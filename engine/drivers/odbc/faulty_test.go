@@ -33,7 +33,8 @@ func TestANumberDescribedAsADoubleIsReadExactly(t *testing.T) {
 			r.Load()
 			r.WantRows("select id, v from raw.s__t", "9007199254740993|12345678901234567890.123456789")
 			r.SQL("update t set v = 0.0000000001")
-			r.WantFailure("column_types", `"v"`, "0.0000000001")
+			r.Load()
+			r.WantRows("select v from raw.s__t", "0.00000000010000000000")
 		})
 	}
 }

@@ -152,7 +152,7 @@ func oneOf[T ~string](attribute string, value T, choices ...T) error {
 	}
 	return &driver.Error{
 		Attribute: attribute,
-		What:      fmt.Sprintf("%q is not a %s", value, attribute),
+		What:      fmt.Sprintf("%s cannot be %q", attribute, value),
 		Why:       "The choices are " + strings.Join(names, ", ") + ".",
 		Fix:       suggest.Hint(string(value), names),
 	}
