@@ -242,7 +242,7 @@ func (w *week) otherTeams() {
 		"the source has widened name, which stays varchar(20) here since the view public.praise uses it")
 	w.wantText(w.review(), "**The apply will fail for 2 held tables.**", "the table goes from 40 rows to 0",
 		"skips `public.salaries`", "skips `public.forecast`", "### Due anyway", "!### Caused by this change")
-	w.wantText(w.refused(1, "apply", "saved.plan"), "may not read billing.refunds")
+	w.wantText(w.refused(2, "apply", "saved.plan"), "may not read billing.refunds")
 	w.wantRows("select count(*) from raw.shop__carts", "0")
 	w.wantRows("select status from raw._dataload_loads where source_table = 'billing.refunds' "+
 		"order by started_at desc limit 1", "failed")

@@ -41,8 +41,8 @@ func TestAValueThatTrinoWouldChangeFails(t *testing.T) {
 	r.sql(`create table t (id int, at timestamp, day date, n numeric(5,2), loose numeric, clock time, f float8, s text);
 		insert into t values (1, 'infinity', '0044-03-15 BC', 'NaN', 0.0000000001, '24:00', 1.5, '1.005')`)
 	for _, test := range [][3]string{
-		{"at", "", "infinity"}, {"day", "", "0044-03-15 BC"}, {"n", "", "NaN"}, {"loose", "", "0.0000000001"},
-		{"clock", "", "24:00:00"},
+		{"at", "", "infinity"}, {"day", "", "0044-03-15 BC"}, {"n", "", "NaN"}, {"clock", "", "24:00:00"},
+		{"loose", "decimal(38,9)", "0.0000000001"},
 		{"f", "integer", "1.5"}, {"s", "decimal(9,2)", "1.005"},
 	} {
 		r.Table.Columns, r.Table.ColumnTypes = []string{"id", test[0]}, nil
@@ -54,10 +54,10 @@ func TestAValueThatTrinoWouldChangeFails(t *testing.T) {
 	r.Table.Columns, r.Table.ColumnTypes = nil, map[string]string{"s": "double"}
 	r.WantRefused("column_types", `"s"`, "inside Trino")
 	r.Table.ColumnTypes = map[string]string{
-		"at": "text", "day": "text", "n": "text", "loose": "decimal(11,10)", "clock": "text", "f": "decimal(2,1)",
+		"at": "text", "day": "text", "n": "text", "clock": "text", "f": "decimal(2,1)",
 		"s": "decimal(9,3)",
 	}
-	r.level(`"at", day, n, loose, clock, f, s`, "infinity|0044-03-15 BC|NaN|0.0000000001|24:00:00|1.5|1.005")
+	r.level(`"at", day, n, loose, clock, f, s`, "infinity|0044-03-15 BC|NaN|0.00000000010000000000|24:00:00|1.5|1.005")
 }
 
 func TestOldTimestampsInfinityInAFilterAndTheLastDigitOfAReal(t *testing.T) {
