@@ -262,7 +262,7 @@ func (t *Table) catchUp(ctx context.Context) (c catchUp, err error) {
 	}
 	fingerprint, err := t.fingerprint(ctx, t.highest)
 	if err == nil && t.following != nil {
-		c.changes, err = t.parts(ctx)
+		c.changes, err = t.parts()
 	}
 	if err == nil && copies {
 		c.whole, err = t.Whole(ctx)

@@ -15,15 +15,15 @@ import (
 
 // parts returns the reads of the waiting changes. It takes no values from the changes that the last copy came after,
 // since that may have newer ones.
-func (t *Table) parts(ctx context.Context) (parts []pipeline.Part, err error) {
+func (t *Table) parts() (parts []pipeline.Part, err error) {
 	span, copiedAt := t.since(t.position), t.following.CopiedAt
 	span.Nulls = driver.WithoutNulls
 	if t.columns.lookup != nil {
-		return t.lookups(ctx, span)
+		return t.lookups(span)
 	}
 	matches := t.log.Relation.Abilities().MatchKeys != nil
 	if matches && copiedAt != "" && !t.columns.order.Before(copiedAt, t.columns.from(t.position)) {
-		parts, err = t.lookups(ctx, feed.Narrow(span, driver.AtMost, copiedAt))
+		parts, err = t.lookups(feed.Narrow(span, driver.AtMost, copiedAt))
 		span = feed.Narrow(span, driver.Above, copiedAt)
 	}
 	ordered := t.log.Query(span)
@@ -32,7 +32,7 @@ func (t *Table) parts(ctx context.Context) (parts []pipeline.Part, err error) {
 }
 
 // lookups reads the rows after it has read the changes, so that they are at least as new.
-func (t *Table) lookups(ctx context.Context, span driver.Range) ([]pipeline.Part, error) {
+func (t *Table) lookups(span driver.Range) ([]pipeline.Part, error) {
 	changes := t.log.Query(span)
 	changes.Fields = t.keyFields()
 	ordered := changes
