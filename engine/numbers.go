@@ -17,12 +17,13 @@ import (
 func (p *preparation) sizeNumbers(ctx context.Context, proposal *plan.Plan) (map[string]driver.Type, error) {
 	s, seen := p.state.Schema, proposal.Seen
 	sizable := s.Sizable()
+	if len(sizable) == 0 {
+		return nil, nil
+	}
 	edited := len(s.Edits()) > 0 || s.Rebuild || p.state.Moved
 	// Unless on_inexact lets it be changed, a value that does not fit fails a count of its row, and its load.
 	strict := !slices.ContainsFunc(sizable, func(column schema.Column) bool { return column.Leeway != nil })
 	switch {
-	case len(sizable) == 0:
-		return nil, nil
 	case seen.Numbers != nil && !edited:
 		return seen.Numbers, nil
 	case !proposal.Loads || strict && seen.Counted != nil:

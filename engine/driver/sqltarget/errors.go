@@ -9,6 +9,7 @@ import (
 
 	"terraform-provider-dataload/engine/driver"
 	"terraform-provider-dataload/engine/driver/connect/stall"
+	"terraform-provider-dataload/engine/driver/value/batch"
 )
 
 // LockWait is how long a load waits for a lock in the target, unless its URL says otherwise.
@@ -55,7 +56,7 @@ func Lacked(dialect *driver.Dialect, field driver.Field, reason string) *driver.
 // OfferInexact is the sentence that ends the Fix for such a value, or for a time that is too fine.
 func OfferInexact(tooFine bool) string {
 	if tooFine {
-		return ` To have such times cut, give the column "round" in on_inexact.`
+		return batch.OfferCut
 	}
 	return ` To load NULL in the place of such values, give the column "null" in on_inexact.`
 }

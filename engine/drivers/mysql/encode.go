@@ -16,11 +16,7 @@ import (
 	"terraform-provider-dataload/engine/driver/value/literal"
 )
 
-const (
-	chunkBytes = 64 << 10
-	// The years 1 to 9999, in days since 1970.
-	firstDay, lastDay = -719162, 2932896
-)
+const chunkBytes = 64 << 10
 
 // escapes has the letter that follows a backslash in place of a byte, or zero.
 var escapes = [256]byte{'\\': '\\', '\t': 't', '\n': 'n'}
@@ -265,10 +261,10 @@ func beyondRange(column arrow.Array) string {
 	case *array.Float64:
 		return outside(column, values.Float64Values(), -math.MaxFloat64, math.MaxFloat64, notFinite)
 	case *array.Date32:
-		return outside(column, values.Date32Values(), firstDay, lastDay, outOfYears)
+		return outside(column, values.Date32Values(), literal.FirstDay, literal.LastDay, outOfYears)
 	case *array.Timestamp:
-		return outside(column, values.TimestampValues(), arrow.Timestamp(firstDay*literal.Day),
-			arrow.Timestamp((lastDay+1)*literal.Day-1), outOfYears)
+		return outside(column, values.TimestampValues(), arrow.Timestamp(literal.FirstDay*literal.Day),
+			arrow.Timestamp((literal.LastDay+1)*literal.Day-1), outOfYears)
 	}
 	return ""
 }

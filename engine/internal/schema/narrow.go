@@ -35,9 +35,7 @@ func (s *Schema) Widenings() (changes []ColumnChange) {
 }
 
 func (s *Schema) narrow(name string) (NarrowColumn, bool) {
-	at := slices.IndexFunc(s.Narrow, func(narrow NarrowColumn) bool {
-		return s.Dialect.FoldName(narrow.Column.Name) == s.Dialect.FoldName(name)
-	})
+	at := slices.IndexFunc(s.Narrow, func(narrow NarrowColumn) bool { return s.sameName(narrow.Column.Name, name) })
 	if at < 0 {
 		return NarrowColumn{}, false
 	}

@@ -11,6 +11,9 @@ import (
 	"terraform-provider-dataload/engine/driver"
 )
 
+// OfferCut ends the Fix for a time that is too fine for its column in the target.
+const OfferCut = ` To have such times cut, give the column "round" in on_inexact.`
+
 // CheckFit refuses a value that an existing column would cut or round, which databases do without a word.
 func CheckFit(target driver.TargetColumn, column arrow.Array) error {
 	tick := target.Tick.Microseconds()
@@ -50,7 +53,7 @@ func CheckFit(target driver.TargetColumn, column arrow.Array) error {
 		if column.IsValid(row) && misfits(row) {
 			fix := "Widen the column in the target, or correct the value in the source or with sql."
 			if reason == rounded && !target.Type.Is(driver.Interval) {
-				fix += ` To have such times cut, give the column "round" in on_inexact.`
+				fix += OfferCut
 			}
 			return &driver.Error{
 				Attribute: "adopt_existing",

@@ -12,9 +12,6 @@ import (
 	"terraform-provider-dataload/engine/driver/value/literal"
 )
 
-// The years 1 to 9999, in days and from 1970.
-const firstDay, lastDay = -719162, 2932896
-
 // IsTooFine reports whether a value failed to convert only because it has more digits than its type.
 func IsTooFine(reason error) bool {
 	return errors.Is(reason, literal.ErrTooPrecise) || errors.Is(reason, literal.ErrSubMicro) ||
@@ -95,10 +92,10 @@ func (c *Column) isLacked(row int32) bool {
 	switch limits := c.inexact; {
 	case limits.FourDigitYears && c.Type.Is(driver.Date):
 		days := arrow.GetData[int32](c.data)[row]
-		return days < firstDay || days > lastDay
+		return days < literal.FirstDay || days > literal.LastDay
 	case limits.FourDigitYears && c.Type.Is(driver.Timestamp, driver.Timestamptz):
 		micros := arrow.GetData[int64](c.data)[row]
-		return micros < firstDay*literal.Day || micros >= (lastDay+1)*literal.Day
+		return micros < literal.FirstDay*literal.Day || micros >= (literal.LastDay+1)*literal.Day
 	case limits.LacksFloat != nil && c.Type.Is(driver.Real):
 		return limits.LacksFloat(float64(arrow.GetData[float32](c.data)[row]))
 	case limits.LacksFloat != nil && c.Type.Is(driver.Double):

@@ -13,6 +13,12 @@ import (
 // Day is a day in microseconds, the unit of every time here.
 const Day = 24 * 60 * 60 * second
 
+// The years 1 to 9999, in days from 1970.
+const (
+	FirstDay = -719162
+	LastDay  = 2932896
+)
+
 const second = int64(1_000_000)
 
 // The ways in which a time is too fine for its type.
